@@ -14,12 +14,11 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.UUID;
 
-/** A real server on loopback, with one application. */
+/** A real server on loopback. */
 final class Server {
-    private static final String TOKEN = UUID.randomUUID().toString();
+    static final String TOKEN = UUID.randomUUID().toString();
 
     final String url;
-    final String key;
     private final Process process;
 
     Server(Path data) throws IOException {
@@ -40,7 +39,13 @@ final class Server {
                 .map(line -> line.substring(line.indexOf("http://")).trim())
                 .findFirst()
                 .orElseThrow(() -> new IOException("the server did not start"));
-        key = call("POST", "/apps", "{'name':'shop'}").get("worker_key").asText();
+    }
+
+    /** Returns the new application's worker key. */
+    String register(String application) {
+        return call("POST", "/apps", "{'name':'" + application + "'}")
+                .get("worker_key")
+                .asText();
     }
 
     JsonNode get(String path) {

@@ -39,12 +39,14 @@ class StarterTest {
     private static final Duration WAIT = Duration.ofSeconds(60);
 
     private static Server server;
+    private static String key;
     private static ConfigurableApplicationContext application;
     private static FanfoldClient client;
 
     @BeforeAll
     static void start(@TempDir Path data) throws IOException {
         server = new Server(data);
+        key = server.register("shop");
         server.call("PUT", "/apps/shop/jobs/tree", "{'handler':'tree','mode':'map_reduce','description':'edited'}");
         application = instance(
                 "--fanfold.name=first",
@@ -61,7 +63,7 @@ class StarterTest {
 
     private static ConfigurableApplicationContext instance(String... settings) {
         return new SpringApplicationBuilder(ExampleApplication.class, Probes.class)
-                .properties("fanfold.key=" + server.key, "spring.main.banner-mode=off")
+                .properties("fanfold.key=" + key, "spring.main.banner-mode=off")
                 .run(Stream.concat(Stream.of("--fanfold.url=" + server.url), Stream.of(settings))
                         .toArray(String[]::new));
     }

@@ -32,6 +32,8 @@ public final class Ending {
     static final Logger LOG = LoggerFactory.getLogger("io.fanfold.worker.Failures");
 
     private static final Ending HANDED_BACK = new Ending(null, "", null);
+    private static final String CUT_SHORT =
+            "the worker shut down before the task ended. Its job holds lost tasks, so check what it did before you retry it";
     private static final Duration LONGEST_DELAY = Duration.ofDays(366);
     /** Causes can form a ring. */
     private static final int CAUSES = 20;
@@ -58,7 +60,7 @@ public final class Ending {
             return null;
         }
         if (reason == CancelReason.SHUTTING_DOWN) {
-            return HANDED_BACK;
+            return attempt.batch.run.hold ? failure(attempt, State.FAILED_FOR_GOOD, CUT_SHORT, thrown) : HANDED_BACK;
         }
         if (reason != null) {
             return new Ending(

@@ -38,18 +38,23 @@ public final class Farewell {
         executor.change(() -> executor.slots.cancel(attempt -> CancelReason.SHUTTING_DOWN));
         if (!waitFor(Duration.ofNanos(Executor.CANCEL_GRACE * 1000), executor::isIdle)) {
             LOG.warn(
-                    "A handler ignores its interrupt. Its task is handed back, and may start elsewhere before it ends here");
+                    "A handler ignores its interrupt. Its task is not handed back, and waits for the worker's lease to end");
         }
     }
 
+    /** A goodbye hands back all that the worker holds, so it is left out while a handler still runs. */
     public void sayGoodbye() {
-        long goodbye = executor.locked(() -> {
+        long last = executor.locked(() -> {
+            executor.stream.seal();
+            if (executor.isIdle()) {
+                executor.stream.close();
+            }
             executor.outbound.offer();
-            return executor.stream.close();
+            return executor.stream.lastSeq;
         });
-        BooleanSupplier isNeedless = () -> !executor.connected && executor.isIdle() && !executor.stream.owesTasks();
+        BooleanSupplier isNeedless = () -> !executor.connected && !executor.stream.owesTasks();
         if (!waitFor(
-                CONFIRMATION, () -> executor.stream.acked >= goodbye || executor.halted || isNeedless.getAsBoolean())) {
+                CONFIRMATION, () -> executor.stream.acked >= last || executor.halted || isNeedless.getAsBoolean())) {
             LOG.warn("The server did not confirm the worker's last reports, so their tasks may run again");
         }
     }

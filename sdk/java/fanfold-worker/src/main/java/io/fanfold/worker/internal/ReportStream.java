@@ -83,11 +83,9 @@ final class ReportStream {
         return lastSeq;
     }
 
-    long close() {
-        seal();
+    void close() {
         push(new Header().as("goodbye"));
         closed = true;
-        return lastSeq;
     }
 
     void handBack(List<Range> tasks) {
