@@ -6,7 +6,6 @@ import io.fanfold.worker.CancelReason;
 import io.fanfold.worker.CancelledException;
 import io.fanfold.worker.Context;
 import io.fanfold.worker.FailForGoodException;
-import io.fanfold.worker.FanfoldException;
 import io.fanfold.worker.Mode;
 import io.fanfold.worker.Outcomes;
 import io.fanfold.worker.Shard;
@@ -16,7 +15,6 @@ import java.time.LocalDate;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.BaseStream;
 import org.slf4j.event.Level;
@@ -108,46 +106,23 @@ public final class Attempt implements Context {
     }
 
     @Override
-    @SuppressWarnings("unchecked")
     public <T> T params(Type type) {
-        Optional<?> known = batch.run.params.get(type);
-        if (known == null) {
-            known = Optional.ofNullable(ownParams(type));
-            batch.run.params.put(type, known);
-        }
-        return (T) known.orElse(null);
-    }
-
-    /** A copy that no other task sees. */
-    <T> T ownParams(Type type) {
-        return this.<T>reader(type).readParams(batch.run.fields.json("params"), "the parameters");
+        return batch.run.sharedParams(type);
     }
 
     @Override
     public <T> T workflowParams(Class<T> type) {
-        return this.<T>reader(type).readParams(batch.run.fields.json("workflow_params"), "the workflow's parameters");
+        return batch.run.workflowParams(type);
     }
 
     @Override
     public <T> T upstream(String node, Class<T> type) {
-        Fields results = batch.run.fields.object("upstream");
-        if (!results.names().contains(node)) {
-            throw new FanfoldException(
-                    "there is no upstream node `" + node + "`. The upstream nodes are " + results.names());
-        }
-        return readUpstream(results, node, type);
+        return batch.run.upstream(node, type);
     }
 
     @Override
     public <T> Map<String, T> upstreamResults(Class<T> type) {
-        Fields results = batch.run.fields.object("upstream");
-        Map<String, T> read = new TreeMap<>();
-        results.names().forEach(node -> read.put(node, readUpstream(results, node, type)));
-        return read;
-    }
-
-    private <T> T readUpstream(Fields results, String node, Class<T> type) {
-        return this.<T>reader(type).read(results.json(node), "the result of `" + node + "`");
+        return batch.run.upstreamResults(type);
     }
 
     @Override

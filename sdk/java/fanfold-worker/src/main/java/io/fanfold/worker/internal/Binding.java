@@ -24,6 +24,10 @@ public final class Binding {
         Object call(Attempt cx) throws Exception;
     }
 
+    private interface Root<P> {
+        void call(Context cx, P params) throws Exception;
+    }
+
     private static final Step NOTHING = cx -> null;
 
     public final Mode kind;
@@ -85,35 +89,34 @@ public final class Binding {
     }
 
     public static <P> Binding single(SingleHandler<P> handler, Type params) {
-        Step run = cx -> handler.run(cx, cx.<P>ownParams(params));
+        Step run = cx -> handler.run(cx, cx.batch.run.<P>ownParams(params));
         return new Binding(handler, Mode.SINGLE, cx -> cx.mode() == Mode.SINGLE ? run.call(cx) : null, run, NOTHING);
     }
 
     private static <P, T> Binding map(MapHandler<P, T> handler, Type[] types) {
-        Step root = cx -> {
-            handler.root(cx, cx.<P>ownParams(types[0]));
-            return null;
-        };
-        return new Binding(handler, Mode.MAP, root, cx -> handler.process(cx, cx.<T>payload(types[1])), NOTHING);
+        Step process = cx -> handler.process(cx, cx.<T>payload(types[1]));
+        return new Binding(handler, Mode.MAP, root(handler::root, types[0]), process, NOTHING);
     }
 
     private static <P, T, R> Binding mapReduce(MapReduceHandler<P, T, R> handler, Type[] types) {
-        Step root = cx -> {
-            handler.root(cx, cx.<P>ownParams(types[0]));
-            return null;
-        };
+        Step process = cx -> handler.process(cx, cx.<T>payload(types[1]));
         Step reduce = cx -> handler.reduce(cx, cx.<R>outcomesOf(types[2]));
-        return new Binding(handler, Mode.MAP_REDUCE, root, cx -> handler.process(cx, cx.<T>payload(types[1])), reduce);
+        return new Binding(handler, Mode.MAP_REDUCE, root(handler::root, types[0]), process, reduce);
     }
 
     private static <P, R> Binding sharded(ShardedHandler<P, R> handler, Type[] types) {
-        Step before = cx -> {
-            handler.before(cx, cx.<P>ownParams(types[0]));
-            return null;
-        };
         Step reduce = cx -> handler.reduce(cx, cx.<R>outcomesOf(types[1]));
         Mode kind = handler.kind() == Mode.BROADCAST ? Mode.BROADCAST : Mode.SHARDED;
-        return new Binding(handler, kind, before, cx -> handler.process(cx, cx.shard()), reduce);
+        return new Binding(
+                handler, kind, root(handler::before, types[0]), cx -> handler.process(cx, cx.shard()), reduce);
+    }
+
+    /** A root that takes the parameters and has no result. */
+    private static <P> Step root(Root<P> root, Type params) {
+        return cx -> {
+            root.call(cx, cx.batch.run.<P>ownParams(params));
+            return null;
+        };
     }
 
     private static Binding untyped(TaskHandler handler, Class<?> target) {

@@ -58,7 +58,7 @@ public final class Link {
     }
 
     static URI socketAddress(String console) {
-        String typed = console == null ? "" : console.trim();
+        String typed = console.trim();
         if (!typed.matches("(?i)https?://[^/?#].*")) {
             throw new FanfoldException(
                     "the server's address must start with http:// or https:// and a host, but it is “" + typed + "”");
