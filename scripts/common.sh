@@ -28,6 +28,10 @@ need_java() {
   has javac && has mvn || install_packages default-jdk-headless maven
 }
 
+need_curl_and_jq() {
+  has curl && has jq || install_packages curl jq
+}
+
 # The tests of alerts send to a real SMTP server, with TLS.
 need_smtp() {
   has openssl || install_packages openssl

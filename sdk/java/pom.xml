@@ -80,6 +80,25 @@
           </configuration>
         </plugin>
         <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>license-maven-plugin</artifactId>
+          <version>2.7.1</version>
+          <!-- What the SDK brings into a user's program. The licences are spelled as their poms spell them. -->
+          <configuration>
+            <includedScopes>compile,runtime</includedScopes>
+            <includeOptional>false</includeOptional>
+            <force>true</force>
+            <failOnMissing>true</failOnMissing>
+            <failOnBlacklist>true</failOnBlacklist>
+            <includedLicenses>
+              <includedLicense>Apache-2.0</includedLicense>
+              <includedLicense>The Apache Software License, Version 2.0</includedLicense>
+              <includedLicense>MIT</includedLicense>
+              <includedLicense>MIT License</includedLicense>
+            </includedLicenses>
+          </configuration>
+        </plugin>
+        <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
           <version>3.11.0</version>

@@ -11,6 +11,7 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <license.skipAddThirdParty>true</license.skipAddThirdParty>
   </properties>
 
   <dependencies>

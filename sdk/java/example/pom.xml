@@ -13,6 +13,7 @@
     <boot.version>${newest-boot.version}</boot.version>
     <build.folder>target</build.folder>
     <maven.install.skip>true</maven.install.skip>
+    <license.skipAddThirdParty>true</license.skipAddThirdParty>
   </properties>
 
   <dependencyManagement>
