@@ -4,7 +4,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
-const BINARY = resolve(process.env.FANFOLD_BIN ?? join(import.meta.dirname, "../../target/debug/fanfold"));
+export const BINARY = resolve(process.env.FANFOLD_BIN ?? join(import.meta.dirname, "../../target/debug/fanfold"));
 const TOKEN = "token-of-the-browser-tests";
 export const PASSWORD = "password of the browser tests";
 

@@ -1,0 +1,3 @@
+package docs;
+
+// java-sdk.md: A first job with Spring Boot
