@@ -1,4 +1,7 @@
-//! Nothing moves while the viewer points at something, so that a click lands on what it was aimed at.
+//! A click must land on what it was aimed at, so live updates give way to the pointer in two ways.
+//!
+//! While it moves toward something, the whole page waits, but only briefly. While it rests on a list that is there to be
+//! clicked, that list keeps its rows for as long as it takes, and all else goes on.
 
 use std::{cell::Cell, time::Duration};
 
@@ -32,4 +35,8 @@ pub async fn until_done() {
     while Date::now() < AIMS_UNTIL.get().min(deadline) {
         browser::sleep(Duration::from_millis(50)).await;
     }
+}
+
+pub fn rests_on(list: &str) -> bool {
+    !browser::find_all(&format!("{list}:hover")).is_empty()
 }

@@ -13,9 +13,10 @@ use crate::{
     link::OVERLAYS,
     live::{Live, live},
     pages,
+    panel::panel,
     place::Place,
     scope::remount,
-    ui::{form::Toast, frame, time::Clock},
+    ui::{frame, layout::title, time::Clock, toast::Toast},
     viewer::viewer,
 };
 
@@ -47,36 +48,36 @@ fn console() -> AnyView {
         <main id="main" tabindex="-1">
             {frame::broken_stream()}
             <FlatRoutes fallback=pages::not_found>
-                <Route path=path!("/") view=page(|path| pages::of_panel(Panel::Overview, t!("Overview", "总览"), path)) />
-                <Route path=path!("/search") view=page(pages::search::everything) />
+                <Route path=path!("/") view=live_panel(Panel::Overview, |_| t!("Overview", "总览")) />
+                <Route path=path!("/search") view=still_panel(Panel::Search, t!("Search", "搜索")) />
                 <Route path=path!("/runs") view=page(pages::runs::page) />
                 <Route path=path!("/runs/:run") view=page(pages::run::page) />
                 <Route path=path!("/jobs") view=page(pages::jobs::page) />
                 <Route path=path!("/jobs/new") view=page(pages::job_form::page) />
                 <Route path=path!("/jobs/:app/:job") view=page(pages::job::page) />
                 <Route path=path!("/jobs/:app/:job/edit") view=page(pages::job_form::page) />
-                <Route path=path!("/jobs/:app/:job/versions") view=page(pages::history) />
+                <Route path=path!("/jobs/:app/:job/versions") view=page(history) />
                 <Route path=path!("/workflows") view=page_of(Kind::Workflow, pages::jobs::page) />
                 <Route path=path!("/workflows/new") view=page_of(Kind::Workflow, pages::job_form::page) />
                 <Route path=path!("/workflows/:app/:job") view=page_of(Kind::Workflow, pages::job::page) />
                 <Route path=path!("/workflows/:app/:job/edit") view=page_of(Kind::Workflow, pages::job_form::page) />
-                <Route path=path!("/workflows/:app/:job/versions") view=page_of(Kind::Workflow, pages::history) />
+                <Route path=path!("/workflows/:app/:job/versions") view=page_of(Kind::Workflow, history) />
                 <Route path=path!("/workflow-runs") view=page_of(Kind::Workflow, pages::runs::page) />
                 <Route path=path!("/workflow-runs/:run") view=page(pages::workflow_run::page) />
                 <Route path=path!("/subtasks") view=page(pages::search::subtasks) />
                 <Route path=path!("/logs") view=page(pages::search::logs) />
-                <Route path=path!("/alerts") view=page(|path| pages::of_panel(Panel::Alerts, t!("Alerts", "告警"), path)) />
-                <Route path=path!("/applications") view=page(pages::applications::page) />
-                <Route path=path!("/applications/:app") view=page(pages::application::page) />
-                <Route path=path!("/members") view=page(|path| pages::of_panel(Panel::Members, t!("Members", "成员"), path)) />
-                <Route path=path!("/users") view=page(|path| pages::of_panel(Panel::Users, t!("Users", "用户"), path)) />
-                <Route path=path!("/namespaces") view=page(|path| pages::of_panel(Panel::Namespaces, t!("Namespaces", "命名空间"), path)) />
-                <Route path=path!("/tokens") view=page(|path| pages::of_panel(Panel::Tokens, t!("API tokens", "API 令牌"), path)) />
-                <Route path=path!("/calendars") view=page(pages::calendars::page) />
+                <Route path=path!("/alerts") view=live_panel(Panel::Alerts, |_| t!("Alerts", "告警")) />
+                <Route path=path!("/applications") view=live_panel(Panel::Applications, |_| t!("Applications", "应用")) />
+                <Route path=path!("/applications/:app") view=live_panel(Panel::Application, |path| path.get("app")) />
+                <Route path=path!("/members") view=live_panel(Panel::Members, |_| t!("Members", "成员")) />
+                <Route path=path!("/users") view=live_panel(Panel::Users, |_| t!("Users", "用户")) />
+                <Route path=path!("/namespaces") view=live_panel(Panel::Namespaces, |_| t!("Namespaces", "命名空间")) />
+                <Route path=path!("/tokens") view=live_panel(Panel::Tokens, |_| t!("API tokens", "API 令牌")) />
+                <Route path=path!("/calendars") view=live_panel(Panel::Calendars, |_| t!("Calendars", "日历")) />
                 <Route path=path!("/calendars/:calendar") view=page(pages::calendar::page) />
-                <Route path=path!("/audit") view=page(|path| pages::of_panel(Panel::Audit, t!("Audit trail", "审计日志"), path)) />
-                <Route path=path!("/files") view=page(|path| pages::of_still_panel(Panel::Files, t!("Import and export", "导入与导出"), path)) />
-                <Route path=path!("/cluster") view=page(|path| pages::of_panel(Panel::Cluster, t!("Cluster", "集群"), path)) />
+                <Route path=path!("/audit") view=live_panel(Panel::Audit, |_| t!("Audit trail", "审计日志")) />
+                <Route path=path!("/files") view=still_panel(Panel::Files, t!("Import and export", "导入与导出")) />
+                <Route path=path!("/cluster") view=live_panel(Panel::Cluster, |_| t!("Cluster", "集群")) />
             </FlatRoutes>
             {dialogs::overlays()}
             {move || (!place.whole.read().query.has_any(OVERLAYS)).then(|| toast.view())}
@@ -95,13 +96,30 @@ fn tell_zone() {
     }
 }
 
+/// A page that is one panel, which has its own heading.
+fn live_panel(content: Panel, name: fn(&Fields) -> &str) -> impl Fn() -> AnyView + Clone + Send + 'static {
+    page(move |path| (title(name(&path)), panel(content, path).live().view()).into_any())
+}
+
+/// The same for one that follows only what the viewer does.
+fn still_panel(content: Panel, name: &'static str) -> impl Fn() -> AnyView + Clone + Send + 'static {
+    page(move |path| (title(name), panel(content, path).on_demand().view()).into_any())
+}
+
+fn history(path: Fields) -> AnyView {
+    (title(t!("History", "历史")), panel(Panel::History, path).live().view()).into_any()
+}
+
 /// A page gets the values in its path, and is built afresh when they change.
-fn page(build: fn(Fields) -> AnyView) -> impl Fn() -> AnyView + Clone + Send + 'static {
+fn page(build: impl Fn(Fields) -> AnyView + Copy + Send + 'static) -> impl Fn() -> AnyView + Clone + Send + 'static {
     page_of(Kind::Job, build)
 }
 
 /// Jobs and workflows share their lists, pages and forms, which find the kind among those values.
-fn page_of(kind: Kind, build: fn(Fields) -> AnyView) -> impl Fn() -> AnyView + Clone + Send + 'static {
+fn page_of(
+    kind: Kind,
+    build: impl Fn(Fields) -> AnyView + Copy + Send + 'static,
+) -> impl Fn() -> AnyView + Clone + Send + 'static {
     move || {
         let params = use_params_map();
         let values = move || params.get().into_iter().map(|(name, value)| (name.into_owned(), value)).collect();

@@ -7,12 +7,9 @@ use js_sys::{Array, Intl, Object, Reflect, Uint8Array};
 use leptos::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Element, FormData, HtmlElement};
+use web_sys::{Element, FormData, HtmlElement, KeyboardEvent};
 
 use crate::{Base, Fields};
-
-/// Marks a panel's form while it is being sent.
-pub const BUSY: &str = "data-busy";
 
 pub async fn sleep(time: Duration) {
     let (wake, woken) = oneshot::channel();
@@ -87,4 +84,20 @@ pub fn scroll_to(selector: &str) {
     if let Ok(Some(found)) = document().query_selector(selector) {
         found.scroll_into_view();
     }
+}
+
+/// That of an arrow key, as steps to the right and down.
+pub fn direction(event: &KeyboardEvent) -> Option<[i32; 2]> {
+    match event.key().as_str() {
+        "ArrowLeft" => Some([-1, 0]),
+        "ArrowRight" => Some([1, 0]),
+        "ArrowUp" => Some([0, -1]),
+        "ArrowDown" => Some([0, 1]),
+        _ => None,
+    }
+}
+
+/// They are removed with the view that calls this.
+pub fn keep_listening(listeners: Vec<WindowListenerHandle>) {
+    on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
 }

@@ -8,7 +8,12 @@ use leptos_meta::MetaTags;
 
 use crate::{
     Base, Command, Fields, Link, Viewer, app,
-    ui::{form::Form, frame, icon::logo, layout},
+    ui::{
+        form::Form,
+        frame,
+        icon::logo,
+        layout::{submit_button, title},
+    },
     words::lang,
 };
 
@@ -40,14 +45,14 @@ pub fn sign_in(assets: Assets) -> AnyView {
         let fields = vec![
             if offer.is_some() { user.view() } else { user.autofocus().view() },
             form.password("password", t!("Password", "密码"), "current-password").view(),
-            form.footer(vec![form.button("button primary", t!("Sign in", "登录"))]),
+            form.footer(vec![submit_button("button primary", t!("Sign in", "登录"))]),
         ];
         let hint = t!(
             "The first start prints the password of admin, unless FANFOLD_ADMIN_PASSWORD sets it.",
             "首次启动时会打印 admin 的密码，也可通过 FANFOLD_ADMIN_PASSWORD 预先设置。"
         );
         view! {
-            {layout::title(t!("Sign in", "登录"))}
+            {title(t!("Sign in", "登录"))}
             <main class="sign-in">
                 <div class="panel">
                     <h1>{logo()} "Fanfold"</h1>

@@ -1,7 +1,7 @@
 //! The Fanfold console: rendered on the server (`ssr`) and brought to life in the browser (`hydrate`).
 //!
-//! - A page reads through a server function of [`backend`], held in a [`remote::Remote`] that can follow live changes.
-//! - What needs no logic in the browser is a [`panel`], which the server renders.
+//! - What needs no logic in the browser is one of the `panels`, which the server renders.
+//! - The other `pages` read through a server function of `backend`, held in a `Remote` that can follow live changes.
 //! - Every change is a form with a [`Command`], which the server performs the same way with and without scripts.
 //! - The address holds all view state: filters, the open drawer and the open dialog.
 #![recursion_limit = "256"]
@@ -13,7 +13,7 @@ mod words;
 
 mod aiming;
 mod app;
-pub mod backend;
+mod backend;
 mod base;
 mod browser;
 mod command;
@@ -22,14 +22,18 @@ mod dialogs;
 #[cfg(feature = "ssr")]
 pub mod document;
 mod fields;
+#[cfg(feature = "ssr")]
+mod forms;
 mod gestures;
 mod leaving;
 mod link;
 mod live;
 mod pages;
 mod panel;
+#[cfg(feature = "ssr")]
 mod panels;
-mod patch;
+#[cfg(feature = "ssr")]
+mod perform;
 mod place;
 mod remote;
 mod scope;
@@ -41,14 +45,18 @@ mod translations;
 mod ui;
 mod viewer;
 
+#[cfg(feature = "ssr")]
+pub use backend::downloads::download;
 pub use base::Base;
 pub use command::{Command, Done, Overtaken, Posted};
 pub use fields::Fields;
 pub use link::Link;
-pub use panels::Panel;
+pub use panel::Panel;
+#[cfg(feature = "ssr")]
+pub use perform::perform;
 #[cfg(feature = "ssr")]
 pub use sign_on::SignOnOffered;
-pub use viewer::{Theme, Viewer, may, may_in_namespace, may_somewhere};
+pub use viewer::{Theme, Viewer};
 
 #[cfg(feature = "hydrate")]
 #[wasm_bindgen::prelude::wasm_bindgen]

@@ -7,8 +7,10 @@ use crate::{Base, Command, Fields, base::below};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
-/// The query keys of the dialog, and of all that can lie over a page.
-const DIALOG: &[&str] = &["do", "on"];
+/// The query keys of what can lie over a page.
+pub const DIALOG: &[&str] = &["do", "on"];
+pub const DRAWER: &[&str] = &["subtask"];
+pub const LOG_CONTEXT: &[&str] = &["line", "line_run"];
 pub const OVERLAYS: &[&str] = &["do", "on", "subtask", "line", "line_run"];
 
 pub(crate) fn escape(segment: &str) -> String {

@@ -22,20 +22,20 @@ impl Place {
         // The router's own query map decodes twice, which bends a search for `100%41`.
         let (location, navigate) = (use_location(), use_navigate());
         let whole = Memo::new(move |_| Link::parse(&format!("{}?{}", location.pathname.get(), location.search.get())));
-        let page = Memo::new(move |_| whole.get().without(OVERLAYS));
         let navigate = Callback::new(move |(href, scroll): (String, bool)| {
             navigate(&href, NavigateOptions { scroll, resolve: false, ..NavigateOptions::default() });
         });
-        let place = Self { whole, page, navigate };
-        provide_context(place);
-        place
+        Self::provide_from(whole, navigate)
     }
 
     /// For a panel, which is rendered for one address.
     #[cfg(feature = "ssr")]
     pub fn provide_fixed(address: Link) -> Self {
-        let page = Memo::new(move |_| address.clone());
-        let place = Self { whole: page, page, navigate: Callback::new(drop) };
+        Self::provide_from(Memo::new(move |_| address.clone()), Callback::new(drop))
+    }
+
+    fn provide_from(whole: Memo<Link>, navigate: Callback<(String, bool)>) -> Self {
+        let place = Self { whole, page: Memo::new(move |_| whole.get().without(OVERLAYS)), navigate };
         provide_context(place);
         place
     }

@@ -1,20 +1,9 @@
 import { generateKeyPairSync } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import Provider from "oidc-provider";
+import { listen } from "./listen";
 
 export const CLIENT = { id: "fanfold", secret: "secret-of-the-browser-tests" };
-
-/** A server on a free port of loopback. */
-export async function listen(handle: RequestListener) {
-  const server = createServer(handle).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const close = () => {
-    server.close().closeAllConnections();
-  };
-  return { port: (server.address() as AddressInfo).port, close };
-}
 
 /** A real OpenID provider. Its page signs in any account that is named, and until `start` it only fails. */
 export class SignOnProvider {

@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import { PASSWORD, Server } from "./server";
 
@@ -76,6 +77,22 @@ export async function signIn(page: Page, password = PASSWORD, user = "admin") {
   await field(page, "Password").fill(password);
   await button(page, "Sign in").click();
 }
+
+/** From the notice of a session that has ended. */
+export async function signInInANewTab(page: Page) {
+  const [tab] = await Promise.all([page.context().waitForEvent("page"), link(page, "Sign in in a new tab").click()]);
+  await signIn(tab);
+  await hydrated(tab);
+  await tab.close();
+}
+
+export async function downloaded(page: Page, click: () => Promise<void>) {
+  const [file] = await Promise.all([page.waitForEvent("download"), click()]);
+  return { name: file.suggestedFilename(), text: await readFile(await file.path(), "utf8") };
+}
+
+/** By how many pixels it scrolls sideways. */
+export const overflow = (scrolled: Locator) => scrolled.evaluate((it) => it.scrollWidth - it.clientWidth);
 
 export async function search(page: Page, label: string, words: string) {
   await field(page, label).fill(words);

@@ -13,6 +13,7 @@ import {
   open,
   rows,
   signIn,
+  signInInANewTab,
   test,
 } from "../support/test";
 
@@ -141,7 +142,7 @@ test("markup in a name, label, parameter, result and log line shows as text", as
   await expect(page.locator(".chosen")).toContainText(PROBE);
 });
 
-test("a session that ends loses nothing that was typed", async ({ page, server, context }) => {
+test("a session that ends loses nothing that was typed", async ({ page, server }) => {
   const job = server.name("typed");
   await open(page, "/jobs/new?app=demo");
   await field(page, "Name").fill(job);
@@ -150,10 +151,7 @@ test("a session that ends loses nothing that was typed", async ({ page, server, 
   await expect(page.getByText("Live updates have stopped")).toBeVisible();
   await button(page, "Create job").click();
 
-  const [tab] = await Promise.all([context.waitForEvent("page"), link(page, "Sign in in a new tab").click()]);
-  await signIn(tab);
-  await hydrated(tab);
-  await tab.close();
+  await signInInANewTab(page);
   await button(page, "Create job").click();
   await expect(page.locator("h1")).toHaveText(job);
   await expect(page.getByText("Live updates have stopped")).toHaveCount(0);

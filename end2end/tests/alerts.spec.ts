@@ -1,8 +1,7 @@
 import { createHmac } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
+import { listen } from "../support/listen";
 import { Server } from "../support/server";
 import {
   test as base,
@@ -41,9 +40,8 @@ async function receive(request: IncomingMessage, response: ServerResponse) {
 const test = base.extend({
   server: [
     async ({ serverOptions }, use) => {
-      const listener = createServer((request, response) => void receive(request, response));
-      await once(listener.listen(0, "127.0.0.1"), "listening");
-      webhook.origin = `http://127.0.0.1:${(listener.address() as AddressInfo).port}`;
+      const listener = await listen((request, response) => void receive(request, response));
+      webhook.origin = listener.origin;
       const server = await Server.start(`--allow-alerts-to ${webhook.origin} ${serverOptions}`.trim().split(" "));
       await use(server);
       await server.stop();

@@ -62,7 +62,11 @@ test("failures are retried by label, with their count announced, to the right su
   await Promise.all([...east, ...west].map((agency) => write(agency, "10.00")));
 
   await open(page, `/runs/${id}`);
+  await search(page, "Search labels", "t");
+  await expect(rows(page)).toHaveCount(6);
+  await expect(link(page, "Retry 5 failed subtasks")).toBeVisible();
   await search(page, "Search labels", "east");
+
   await link(page, "Retry 3 failed subtasks").click();
   await button(dialog(page), "Retry 3 subtasks").click();
   await expect(runResult(page)).toContainText('"total_cents": 3100');

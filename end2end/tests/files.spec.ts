@@ -1,5 +1,4 @@
-import { readFile } from "node:fs/promises";
-import { button, expect, field, fromMenu, link, open, test } from "../support/test";
+import { button, downloaded, expect, field, fromMenu, link, open, test } from "../support/test";
 
 test("an export is edited, its difference is seen, and it is imported", async ({ page, server }) => {
   const { name: app } = await server.application();
@@ -9,11 +8,8 @@ test("an export is edited, its difference is seen, and it is imported", async ({
   await expect(page.getByRole("heading", { name: "Import and export" })).toBeVisible();
   await field(page, "Application").selectOption(app);
   await expect(link(page, "Export as YAML")).toHaveAttribute("href", new RegExp(`app=${app}$`));
-  const downloading = page.waitForEvent("download");
-  await link(page, "Export as YAML").click();
-  const download = await downloading;
-  expect(download.suggestedFilename()).toBe(`${app}.yaml`);
-  const exported = await readFile(await download.path(), "utf8");
+  const { name, text: exported } = await downloaded(page, () => link(page, "Export as YAML").click());
+  expect(name).toBe(`${app}.yaml`);
   expect(exported).toContain("count: 20");
 
   await field(page, "Paste YAML").fill(exported.replace("handler:", "handlr:"));
@@ -43,9 +39,7 @@ test("an export is edited, its difference is seen, and it is imported", async ({
   await link(page, `${app}/${job}`).click();
   await expect(page.getByRole("heading", { name: job })).toBeVisible();
 
-  const downloadingJob = page.waitForEvent("download");
-  await fromMenu(page, "Export as YAML");
-  const one = await readFile(await (await downloadingJob).path(), "utf8");
+  const { text: one } = await downloaded(page, () => fromMenu(page, "Export as YAML"));
   expect(one).toContain("count: 30");
   expect(one).not.toContain("added");
 });

@@ -1,6 +1,6 @@
 import { violationsInBothThemes } from "../support/axe";
 import { fromHome } from "../support/interactions";
-import { button, expect, field, hydrated, link, open, runResult, signIn, test } from "../support/test";
+import { button, expect, field, link, open, runResult, signInInANewTab, test } from "../support/test";
 
 // Each test needs a server that nobody has used, or one that it may stop.
 test.use({ ownServer: "server" });
@@ -51,10 +51,7 @@ test("a restarted server, with the session ended meanwhile, loses nothing that w
     await context.clearCookies();
   });
   await button(page, "Create job").click();
-  const [tab] = await Promise.all([context.waitForEvent("page"), link(page, "Sign in in a new tab").click()]);
-  await signIn(tab);
-  await hydrated(tab);
-  await tab.close();
+  await signInInANewTab(page);
 
   for (const [label, text] of Object.entries(typed)) await expect(field(page, label)).toHaveValue(text);
   await button(page, "Create job").click();

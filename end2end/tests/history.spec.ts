@@ -1,6 +1,5 @@
-import { readFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
-import { button, dialog, expect, field, fromMenu, link, open, rows, search, test } from "../support/test";
+import { button, dialog, downloaded, expect, field, fromMenu, link, open, rows, search, test } from "../support/test";
 
 const REASON = "Reason (optional)";
 const lines = (page: Page, kind: "added" | "removed", within = "main") =>
@@ -23,10 +22,9 @@ test("the trail says who did what and why, links to it, and exports", async ({ p
   await field(page, "Action").selectOption("Triggered");
   await expect(rows(page)).toHaveCount(1);
 
-  const download = page.waitForEvent("download");
-  await link(page, "Export as CSV").click();
-  expect((await download).suggestedFilename()).toBe("audit.csv");
-  const file = (await readFile(await (await download).path(), "utf8")).split("\r\n");
+  const { name, text } = await downloaded(page, () => link(page, "Export as CSV").click());
+  expect(name).toBe("audit.csv");
+  const file = text.split("\r\n");
   expect(file).toHaveLength(3);
   expect(file[1]).toContain(`"'=1+1 </script><b id=""probe"">补跑</b>"`);
 

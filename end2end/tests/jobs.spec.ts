@@ -91,3 +91,16 @@ test("an application is registered, connects a worker by its snippet, and gets a
   await link(page, "Done").click();
   await expect(page.getByText("No worker is connected")).toBeVisible();
 });
+
+test("of two applications whose names differ only in case, a new job is for the chosen one", async ({
+  page,
+  server,
+}) => {
+  const name = server.name("twin");
+  const names = [name.toUpperCase(), name];
+  for (const app of names) await server.application(app);
+  for (const app of names) {
+    await open(page, `/jobs/new?app=${app}`);
+    await expect(field(page, "Application")).toHaveValue(app);
+  }
+});

@@ -28,6 +28,7 @@ test("one error among 200,000 lines is found with its surroundings and its subta
   await expect(page.locator(".log mark")).toHaveText(["zero"]);
   await link(page, "Surrounding lines").click();
   await expect(dialog(page).locator("li")).toHaveCount(51);
+  await expect(dialog(page).locator("[aria-current]")).toBeInViewport();
   await link(dialog(page).locator("[aria-current]"), "#150000").click();
   await expect(drawer(page)).toContainText("order=id_150000");
 });

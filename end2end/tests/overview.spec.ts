@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 import { violationsInBothThemes } from "../support/axe";
 import { fromHome } from "../support/interactions";
-import { drawer, expect, field, link, open, rows, runState, search, test } from "../support/test";
+import { drawer, expect, field, link, open, overflow, rows, runState, search, test } from "../support/test";
 
 const concerns = (page: Page) => page.locator(".attention li");
 const suggestions = (page: Page) => page.locator("#suggestions").getByRole("option");
@@ -63,7 +63,7 @@ test.describe("on a phone", () => {
     const { id } = await server.workflowRun(workflow, "0s");
     await open(page, "/");
     await expect(concerns(page).filter({ has: link(page, workflow) })).toContainText("Release the payments?");
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
+    expect(await overflow(page.locator("html"))).toBeLessThanOrEqual(0);
     await expect(async () => {
       await page.keyboard.press("Tab");
       expect(await page.evaluate(() => document.activeElement?.textContent)).toBe(workflow);

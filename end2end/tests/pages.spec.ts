@@ -1,5 +1,5 @@
 import { violations } from "../support/axe";
-import { expect, fromMenu, hydrated, open, test } from "../support/test";
+import { expect, fromMenu, hydrated, open, overflow, test } from "../support/test";
 import { tour } from "../support/tour";
 
 const LOOKS = [
@@ -17,9 +17,7 @@ for (const look of LOOKS) {
         await expect(page.locator("html")).toHaveAttribute("lang", look.locale.replace("-US", ""));
         await expect(page.locator(".failure"), address).toHaveCount(0);
         expect.soft(await violations(page), address).toEqual([]);
-        expect
-          .soft(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth), address)
-          .toBeLessThanOrEqual(0);
+        expect.soft(await overflow(page.locator("html")), address).toBeLessThanOrEqual(0);
       }
       await page.goto("/sign-in");
       expect(await violations(page)).toEqual([]);

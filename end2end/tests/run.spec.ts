@@ -1,22 +1,31 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import type { Locator, Page } from "@playwright/test";
 import type { Run, Server } from "../support/server";
-import { button, dialog, drawer, expect, field, link, open, rows, runState, search, test } from "../support/test";
+import {
+  button,
+  dialog,
+  downloaded,
+  drawer,
+  expect,
+  field,
+  link,
+  open,
+  overflow,
+  rows,
+  runState,
+  search,
+  test,
+} from "../support/test";
 
 const groups = (page: Page) => page.locator(".causes li");
 const lines = (page: Page) => page.locator(".tail li");
 const tab = (page: Page, name: string) => page.locator(".tabs").getByRole("link", { name });
 
 /** The first interaction. */
-async function fromHome(page: Page, { id }: Run) {
+async function openFromHome(page: Page, { id }: Run) {
   await open(page, "/");
   await page.locator(`main a[href^="/runs/${id}"]:visible`).first().click();
   await expect(page.locator(".byline")).toContainText(id);
-}
-
-async function downloaded(page: Page, from: Locator) {
-  const [file] = await Promise.all([page.waitForEvent("download"), from.click()]);
-  return { name: file.suggestedFilename(), text: await readFile(await file.path(), "utf8") };
 }
 
 /** A script job on a worker of its own, whose root maps `labels` and whose subtasks run `body`. */
@@ -44,7 +53,7 @@ test("why did they fail? The causes lead the page, and one is retried and the ot
   server,
 }) => {
   const mended = test.info().outputPath("mended");
-  await fromHome(page, await transfers(server, mended));
+  await openFromHome(page, await transfers(server, mended));
   await expect(groups(page)).toHaveText([
     /^5.*no answer for transfer <\*> in <\*> s.*region=east 100%.*Sample #1.*T1 in 7 s/,
     /^2.*account <\*> is frozen/,
@@ -103,7 +112,7 @@ test.describe("on a phone", () => {
     await tabTo(link(groups(page).first(), "Retry group"));
     await tabTo(button(dialog(page), "Retry 5 subtasks"));
     await expect(link(page, "Succeeded 10")).toBeVisible();
-    expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBeLessThanOrEqual(0);
+    expect(await overflow(page.locator("html"))).toBeLessThanOrEqual(0);
   });
 });
 
@@ -111,7 +120,7 @@ test("why is it not starting? It names the date that it waits for, and links to 
   const job = await server.job({ wait_for_previous_date: true, params: { fail: [1] } });
   const trigger = (business_date: string) => server.api<Run>("POST", `/apps/demo/jobs/${job}/runs`, { business_date });
   const earlier = await ended(server, await trigger("2025-03-19"));
-  await fromHome(page, await trigger("2025-03-20"));
+  await openFromHome(page, await trigger("2025-03-20"));
   await expect(page.locator(".notice")).toContainText("The business date 2025-03-19 has not succeeded.");
   await link(page, "See that run").click();
   await expect(page.locator(".byline")).toContainText(earlier.id);
@@ -125,7 +134,7 @@ test("when will it end, and why is it slow? It shows the rate, the durations and
   const gate = test.info().outputPath("gate");
   const labels = Array.from({ length: 5 }, (_, index) => ({ customer: `CUS${index + 1}` }));
   const run = await scripted(server, labels, `while [ $n = 3 ] && [ ! -e "${gate}" ]; do sleep 0.1; done`);
-  await fromHome(page, run);
+  await openFromHome(page, run);
   await expect(page.locator(".forecast")).toHaveText(/ an? (second|minute|hour) · .+ left$/);
   await tab(page, "Speed").click();
   const part = (name: string) => page.locator("section", { has: page.getByRole("heading", { name, exact: true }) });
@@ -149,7 +158,7 @@ test("what is it doing now? The tail follows, pauses when scrolled, filters and 
   const pass = (number: number) => `until [ -e "${gate(number)}" ]; do sleep 0.1; done`;
   const body = `seq -f "step %g" 150; ${pass(1)}; echo "WARN the bank is slow"; ${pass(2)}; echo finished`;
   const run = await scripted(server, [{}], body);
-  await fromHome(page, run);
+  await openFromHome(page, run);
   await tab(page, "Logs").click();
   await expect(lines(page).last()).toContainText("step 150");
   await writeFile(gate(1), "");
@@ -167,11 +176,13 @@ test("what is it doing now? The tail follows, pauses when scrolled, filters and 
 
   await link(page, "Earlier lines").click();
   await expect(lines(page)).toHaveCount(52);
-  const whole = await downloaded(page, link(page, "Download"));
+  const whole = await downloaded(page, () => link(page, "Download").click());
   expect(whole.text.trimEnd().split("\n")).toHaveLength(152);
   await field(page, "Level").selectOption("WARN");
   await expect(lines(page)).toHaveText([/the bank is slow/]);
-  expect((await downloaded(page, link(page, "Download"))).text).toMatch(/^\S+ WARN {2}#1\/1 .*the bank is slow\n$/);
+  expect((await downloaded(page, () => link(page, "Download").click())).text).toMatch(
+    /^\S+ WARN {2}#1\/1 .*the bank is slow\n$/,
+  );
   await link(page, "Surrounding lines").click();
   await expect(dialog(page).locator("li").last()).toContainText("finished");
 });
@@ -195,10 +206,10 @@ test("what do I hand to the business? The filtered subtasks, with a column for e
     { 户名: "李四", account: "1" },
     { 户名: "张三丰", note: "=1+1" },
   ];
-  await fromHome(page, await ended(server, await scripted(server, labels, "exit 1")));
+  await openFromHome(page, await ended(server, await scripted(server, labels, "exit 1")));
   await search(page, "Search labels", "张三");
   await expect(rows(page)).toHaveCount(2);
-  const { name, text } = await downloaded(page, link(page, "Export CSV"));
+  const { name, text } = await downloaded(page, () => link(page, "Export CSV").click());
   expect(name).toMatch(/^job-\d+-\d{4}-\d\d-\d\d-subtasks\.csv$/);
   expect(text.split("\r\n").map((line) => line.split(",").slice(0, 6).join(" "))).toEqual([
     '\ufeff"number" "name" "state" "account" "note" "户名"',

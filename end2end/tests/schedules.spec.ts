@@ -75,3 +75,16 @@ test("three dates are backfilled after a preview that leaves the weekend out", a
   await button(page, "Start 3 runs").click();
   await expect(rows(page)).toHaveText(["24", "21", "20"].map((day) => new RegExp(`Succeeded.*2025-03-${day}.*210`)));
 });
+
+test("a calendar leads to the job and to the workflow that use it", async ({ page, server }) => {
+  const calendar = server.name("shared");
+  await server.api("PUT", `/calendars/${calendar}`, {});
+  const [job, workflow] = [await server.job({ business_date: { calendar } }), server.name("workflow")];
+  await server.api("PUT", `/apps/demo/workflows/${workflow}`, {
+    business_date: { calendar },
+    nodes: [{ name: "a", job }],
+  });
+  await open(page, "/calendars");
+  await expect(link(page, `demo/${job}`)).toHaveAttribute("href", `/jobs/demo/${job}`);
+  await expect(link(page, `demo/${workflow}`)).toHaveAttribute("href", `/workflows/demo/${workflow}`);
+});

@@ -1,6 +1,4 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
+import { listen } from "../support/listen";
 import { button, expect, field, fromMenu, link, open, rows, runNow, runResult, runState, test } from "../support/test";
 
 const MAP_REDUCE = `import json, os, sys
@@ -81,12 +79,10 @@ test("the editor follows with templates, keeps what was written, and lets the ke
 
 test("a secret header is sent, kept by an edit, never shown, and asked for in a copy", async ({ page, server }) => {
   const tokens: unknown[] = [];
-  const mock = createServer((request, response) => {
+  const { origin, close } = await listen((request, response) => {
     tokens.push(request.headers["x-token"]);
     response.end('{"code":0}');
   });
-  await once(mock.listen(0, "127.0.0.1").unref(), "listening");
-  const origin = `http://127.0.0.1:${(mock.address() as AddressInfo).port}`;
   const app = await server.application();
   server.worker(["--server", server.url, "--key", app.key, "--allow-http", origin]);
 
@@ -111,5 +107,5 @@ test("a secret header is sent, kept by an edit, never shown, and asked for in a 
   await fromMenu(page, "Copy");
   await button(page, "Create job").click();
   await expect(field(page, "Secret headers")).toHaveAccessibleDescription(/type the secret value of X-Token/);
-  mock.close();
+  close();
 });

@@ -1,6 +1,7 @@
 import { request as forward } from "node:http";
 import type { Page } from "@playwright/test";
-import { CLIENT, listen, SignOnProvider } from "../support/provider";
+import { listen } from "../support/listen";
+import { CLIENT, SignOnProvider } from "../support/provider";
 import { Server } from "../support/server";
 import { button, expect, field, hydrated, link, signIn, test as base } from "../support/test";
 
@@ -155,7 +156,7 @@ test("behind a prefix, one server begins and another finishes, once the provider
     );
     request.pipe(passed.on("error", () => response.destroy()));
   });
-  const publicUrl = `http://127.0.0.1:${proxy.port}/tools`;
+  const publicUrl = `${proxy.origin}/tools`;
   try {
     const options = [...optionsFor(provider), "--public-url", publicUrl];
     servers.push(...(await Promise.all([Server.start(options), Server.start(options)])));

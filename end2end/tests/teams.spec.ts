@@ -1,5 +1,18 @@
 import type { Page } from "@playwright/test";
-import { button, dialog, expect, field, fromMenu, hydrated, link, open, rows, signIn, test } from "../support/test";
+import {
+  button,
+  dialog,
+  expect,
+  field,
+  fromMenu,
+  hydrated,
+  link,
+  open,
+  overflow,
+  rows,
+  signIn,
+  test,
+} from "../support/test";
 
 const SECRET = "a password of the team";
 
@@ -94,6 +107,21 @@ test("an admin promotes, disables and deletes a user, but not the last admin", a
   await choose(name, "Delete");
   await button(page, "Delete user").click();
   await expect(page.getByText("No user matches")).toBeVisible();
+});
+
+test.describe("on a phone, in Chinese", () => {
+  test.use({ viewport: { width: 360, height: 740 }, locale: "zh-CN" });
+
+  test("the members fit the screen, and the trail names their roles", async ({ page, server }) => {
+    const name = `${server.name("release-manager")}@example.com`;
+    await server.api("POST", "/users", { name });
+    await server.api("PUT", `/apps/demo/members/${name}`, { role: "developer" });
+    await open(page, "/members");
+    await expect(rows(page).filter({ hasText: name })).toBeVisible();
+    expect(await overflow(page.locator(".table"))).toBeLessThanOrEqual(0);
+    await open(page, `/audit?name=${name}&action=grant`);
+    await expect(rows(page)).toContainText(["角色 开发者"]);
+  });
 });
 
 test("a run's link leads to its namespace", async ({ page, server }) => {

@@ -4,11 +4,6 @@ use leptos::prelude::*;
 use super::{Fault, JsonBody};
 use crate::Fields;
 
-#[server(input = JsonBody, prefix = "/fn", endpoint = "calendars")]
-pub async fn calendars(_query: Fields) -> Result<Vec<NamedCalendar>, Fault> {
-    Ok(super::api()?.calendars().await?)
-}
-
 #[server(input = JsonBody, prefix = "/fn", endpoint = "calendar")]
 pub async fn one_calendar(query: Fields) -> Result<NamedCalendar, Fault> {
     Ok(super::api()?.calendar(query.get("calendar")).await?)

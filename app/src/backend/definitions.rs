@@ -1,9 +1,13 @@
-//! Jobs and workflows in one shape, for the lists, pages and forms that they share.
+//! Jobs and workflows, and their runs, in one shape: for the lists, pages and forms that they share.
 
-use fanfold_model::{Job, JobQuery, Kind, Node, Page, Problem, RunQuery, Workflow};
+use fanfold_model::{
+    Counts, Job, JobQuery, Json, Kind, Mode, Node, NodeRun, NodeState, Page, Problem, Run, RunQuery, TaskState, Text,
+    Workflow, WorkflowRun, text,
+};
 use fanfold_service::Api;
 
 use super::runs::RunRow;
+use crate::ui::task::excerpt;
 
 pub struct Definition {
     pub kind: Kind,
@@ -44,4 +48,67 @@ pub async fn runs(api: &Api, kind: Kind, query: &RunQuery) -> Result<Page<RunRow
         Kind::Job => api.runs(query).await?.map(RunRow::from),
         Kind::Workflow => api.workflow_runs(query).await?.map(RunRow::from),
     })
+}
+
+impl From<Run> for RunRow {
+    fn from(run: Run) -> Self {
+        Self {
+            outcome: outcome(run.error.as_deref(), run.error_zh.as_deref(), &run.result),
+            id: run.id,
+            app: run.app,
+            job: run.job,
+            version: run.job_version,
+            mode: run.mode,
+            subtasks: run.subtasks,
+            origin: run.origin,
+            state: run.state,
+            business_date: run.business_date,
+            created_at: run.created_at,
+            started_at: run.started_at,
+            finished_at: run.finished_at,
+        }
+    }
+}
+
+impl From<WorkflowRun> for RunRow {
+    fn from(run: WorkflowRun) -> Self {
+        let outcome = match run.nodes.iter().find(|node| node.state == NodeState::AwaitingApproval) {
+            Some(NodeRun { name, .. }) => text!("{name} awaits approval", "{name} 等待审批"),
+            None => outcome(run.error.as_deref(), run.error_zh.as_deref(), &run.result),
+        };
+        Self {
+            outcome,
+            id: run.id,
+            app: run.app,
+            job: run.workflow,
+            version: run.workflow_version,
+            mode: Mode::default(),
+            subtasks: counts_of(&run.nodes),
+            origin: run.origin,
+            state: run.state,
+            business_date: run.business_date,
+            created_at: run.created_at,
+            started_at: run.started_at,
+            finished_at: run.finished_at,
+        }
+    }
+}
+
+fn counts_of(nodes: &[NodeRun]) -> Counts {
+    let mut counts = Counts::default();
+    for node in nodes {
+        match node.state {
+            NodeState::Waiting | NodeState::Blocked => counts.add(TaskState::Waiting, 1),
+            NodeState::Running | NodeState::AwaitingApproval => counts.add(TaskState::Running, 1),
+            NodeState::Succeeded => counts.add(TaskState::Succeeded, 1),
+            NodeState::Failed => counts.add(TaskState::Failed, 1),
+            NodeState::Stopped => counts.add(TaskState::Cancelled, 1),
+            NodeState::Skipped | NodeState::Disabled => {}
+        }
+    }
+    counts
+}
+
+fn outcome(error: Option<&str>, error_zh: Option<&str>, result: &Json) -> Text {
+    Text { en: excerpt(error, result), zh: excerpt(error_zh.or(error), result) }
 }

@@ -7,10 +7,10 @@ use {
     super::{
         api,
         definitions::{self, Definition},
-        job_fields, steps,
         workflows::choices,
     },
-    fanfold_model::{BuiltIn, JobConfig, JobQuery, NamedCalendar, PreviewRequest, RunQuery},
+    crate::forms::{self, steps},
+    fanfold_model::{BuiltIn, JobConfig, JobQuery, NamedCalendar, PreviewRequest, Role, RunQuery},
     fanfold_service::Api,
 };
 
@@ -76,7 +76,7 @@ pub async fn job_with_runs(query: Fields) -> Result<JobDetail, Fault> {
     Ok(JobDetail {
         params: job.config.params.clone(),
         work: job.config.work(job.version),
-        settings: job_fields::write(&job.config)
+        settings: forms::job::write(&job.config)
             .without(&["params", "script.source", "http.body"])
             .with("version", job.version),
         steps: steps::write(found.nodes.clone(), &job.app),
@@ -105,37 +105,44 @@ pub struct JobDraft {
 pub async fn draft_job(query: Fields) -> Result<JobDraft, Fault> {
     let api = api()?;
     // A form that could not be saved is not worth filling in.
-    match query.has("job") {
-        true => api.expect_role(fanfold_model::Role::Developer, query.get("app"))?,
-        false => api.require_somewhere(fanfold_model::Role::Developer)?,
+    if query.has("job") {
+        api.expect_role(Role::Developer, query.get("app"))?;
+    } else {
+        api.require_somewhere(Role::Developer)?;
     }
-    let mut applications = Vec::new();
-    for name in api.application_names(fanfold_model::Role::Developer) {
-        let workers = api.workers(&name).await?;
-        let mut handlers: Vec<_> = workers.into_iter().flat_map(|worker| worker.info.handlers).collect();
-        handlers.retain(|handler| BuiltIn::named(&handler.name).is_none());
-        handlers.sort_by(|a, b| a.name.cmp(&b.name));
-        handlers.dedup_by(|a, b| a.name == b.name);
-        applications.push((name, handlers));
-    }
+    let applications = announced_handlers(&api).await?;
     let (kind, mut steps) = (query.kind(), Vec::new());
     let values = if query.has("job") {
         let Definition { job, nodes, .. } = definitions::one(&api, kind, query.get("app"), query.get("job")).await?;
         steps = steps::write(nodes, &job.app);
-        job_fields::write(&job.config).with("app", job.app).with("name", job.name).with("version", job.version)
+        forms::job::write(&job.config).with("app", job.app).with("name", job.name).with("version", job.version)
     } else if query.has("copy") {
         let (_, app, job) = query.job_in("copy");
         let original = definitions::one(&api, kind, app, job).await?;
         steps = steps::write(original.nodes, app);
-        job_fields::write(&original.job.config).without_masks().with("app", app).with("name", format!("{job}-copy"))
+        forms::job::write(&original.job.config).without_masks().with("app", app).with("name", format!("{job}-copy"))
     } else {
         let app = query.text("app").or_else(|| applications.first().map(|(name, _)| name.clone()));
-        job_fields::write(&JobConfig::default()).with_some("app", app)
+        forms::job::write(&JobConfig::default()).with_some("app", app)
     };
     let calendars = api.calendars().await?.into_iter().map(|calendar| calendar.name).collect();
     let choices = if kind == Kind::Workflow { choices(&api, None).await? } else { Vec::new() };
     let values = values.with("kind", kind);
     Ok(JobDraft { outlook: outlook(&api, &values).await, values, applications, calendars, steps, choices })
+}
+
+#[cfg(feature = "ssr")]
+async fn announced_handlers(api: &Api) -> Result<Vec<(String, Vec<Handler>)>, Problem> {
+    let mut applications = Vec::new();
+    for name in api.application_names(Role::Developer) {
+        let mut handlers =
+            Vec::from_iter(api.workers(&name).await?.into_iter().flat_map(|worker| worker.info.handlers));
+        handlers.retain(|handler| BuiltIn::named(&handler.name).is_none());
+        handlers.sort_by(|a, b| a.name.cmp(&b.name));
+        handlers.dedup_by(|a, b| a.name == b.name);
+        applications.push((name, handlers));
+    }
+    Ok(applications)
 }
 
 #[server(input = JsonBody, prefix = "/fn", endpoint = "outlook")]
@@ -145,25 +152,17 @@ pub async fn schedule_outlook(form: Fields) -> Result<Outlook, Fault> {
 
 #[cfg(feature = "ssr")]
 async fn outlook(api: &Api, form: &Fields) -> Outlook {
-    Some(match job_fields::read_schedule(form).transpose()? {
+    Some(match forms::job::read_schedule(form).transpose()? {
         Ok(schedule) => api.preview_schedule(&PreviewRequest { schedule, after: None, count: None }).await,
         Err(problem) => Err(problem),
     })
-}
-
-/// The values that "Run now" opens with.
-#[server(input = JsonBody, prefix = "/fn", endpoint = "trigger_draft")]
-pub async fn draft_trigger(query: Fields) -> Result<Fields, Fault> {
-    let (kind, app, name) = query.job_in("on");
-    let job = definitions::one(&api()?, kind, app, name).await?.job;
-    Ok(query.with("params", job_fields::typed(&job.config.params)).with("key", super::fresh_key()?))
 }
 
 /// What the filters of a list offer: every application, and jobs to complete a name with.
 #[server(input = JsonBody, prefix = "/fn", endpoint = "scopes")]
 pub async fn scope_choices(query: Fields) -> Result<(Vec<String>, Vec<String>), Fault> {
     let api = api()?;
-    let applications: Vec<_> = api.applications().await?.into_iter().map(|application| application.name).collect();
+    let applications = api.application_names(Role::Viewer);
     let app = query.text("app").filter(|app| applications.contains(app));
     let some = JobQuery { app, limit: Some(200), ..JobQuery::default() };
     let mut jobs = definitions::list(&api, query.kind(), &some).await?.map(|found| found.job.name).items;

@@ -18,9 +18,10 @@ pub async fn rendered_panel(query: Fields) -> Result<String, Fault> {
 
     use crate::{
         Base, Link, Panel, Viewer,
+        link::OVERLAYS,
         live::Live,
         place::Place,
-        ui::{form::Toast, time::Clock},
+        ui::{time::Clock, toast::Toast},
         words::lang,
     };
 
@@ -30,6 +31,9 @@ pub async fn rendered_panel(query: Fields) -> Result<String, Fault> {
     let viewer = Viewer { posted: serde_json::from_str(query.get(POSTED)).ok(), ..expect_context() };
     let own = query.without(&[PANEL, ADDRESS, POSTED]);
     let query = own.pairs().fold(address.query.clone(), |query, (name, value)| query.with(name, value));
+
+    let overlays = own.pairs().filter(|(name, _)| OVERLAYS.contains(name));
+    let address = overlays.fold(address, |address, (name, value)| address.with(name, value));
 
     let base = Base::current();
     let render = async move {

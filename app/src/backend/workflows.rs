@@ -3,8 +3,8 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 use {
-    super::{api, job_fields::typed, steps},
-    crate::diagram::reached_from,
+    super::api,
+    crate::forms::steps,
     fanfold_model::{JobQuery, Kind, Problem},
     fanfold_service::Api,
 };
@@ -20,7 +20,7 @@ pub struct Flow {
 }
 
 #[cfg(feature = "ssr")]
-async fn flow(api: &Api, id: &str) -> Result<Flow, Problem> {
+pub async fn flow(api: &Api, id: &str) -> Result<Flow, Problem> {
     let mut run = api.workflow_run(id.parse()?).await?;
     Ok(Flow { steps: steps::write(std::mem::take(&mut run.graph), &run.app), run })
 }
@@ -28,32 +28,6 @@ async fn flow(api: &Api, id: &str) -> Result<Flow, Problem> {
 #[server(input = JsonBody, prefix = "/fn", endpoint = "workflow_run")]
 pub async fn one_workflow_run(query: Fields) -> Result<Flow, Fault> {
     Ok(flow(&api()?, query.get("run")).await?)
-}
-
-/// What a dialog says of a workflow run and one of its nodes.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct NodeReach {
-    pub key: String,
-    /// The node and all that come after it.
-    pub onward: Vec<String>,
-    pub question: String,
-    pub result: String,
-}
-
-#[server(input = JsonBody, prefix = "/fn", endpoint = "workflow_reach")]
-pub async fn workflow_reach(query: Fields) -> Result<NodeReach, Fault> {
-    let (id, node) = query.node_in("on");
-    let (Flow { run, steps }, key) = (flow(&api()?, id).await?, super::fresh_key()?);
-    let Some(place) = steps.iter().position(|step| step.name == node) else {
-        return Ok(NodeReach { key, ..NodeReach::default() });
-    };
-    let onward = steps.iter().zip(reached_from(&steps, place)).filter(|(_, reached)| *reached);
-    Ok(NodeReach {
-        key,
-        onward: onward.map(|(step, _)| step.name.clone()).collect(),
-        question: steps[place].target.clone(),
-        result: typed(&run.nodes[place].result).to_owned(),
-    })
 }
 
 /// The jobs and workflows with `q` in their names, each as a new node.

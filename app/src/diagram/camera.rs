@@ -4,6 +4,7 @@ use leptos::{ev, html, prelude::*};
 use web_sys::{Element, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
 use super::picture::{Extent, HEIGHT, Point, WIDTH};
+use crate::browser::{self, direction};
 
 const MARGIN: f64 = 40.0;
 const LEAST_ZOOM: f64 = 0.05;
@@ -43,13 +44,12 @@ impl Camera {
             grip: StoredValue::new(None),
         };
         Effect::new(move || {
-            let listeners = [
+            browser::keep_listening(vec![
                 window_event_listener(ev::pointermove, move |event| camera.drag(&event)),
                 window_event_listener(ev::pointerup, move |_| camera.grip.set_value(None)),
                 window_event_listener(ev::pointercancel, move |_| camera.grip.set_value(None)),
                 window_event_listener(ev::resize, move |_| camera.follow(camera.extent.get_value())),
-            ];
-            on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
+            ]);
         });
         camera
     }
@@ -63,7 +63,7 @@ impl Camera {
     }
 
     fn in_frame(self, event: &MouseEvent) -> [f64; 2] {
-        let corner = self.frame.get_untracked().map_or([0.0; 2], |frame| crate::browser::corner_of(&frame));
+        let corner = self.frame.get_untracked().map_or([0.0; 2], |frame| browser::corner_of(&frame));
         [f64::from(event.client_x()) - corner[0], f64::from(event.client_y()) - corner[1]]
     }
 
@@ -199,16 +199,5 @@ impl Camera {
             _ => return,
         }
         event.prevent_default();
-    }
-}
-
-/// That of an arrow key.
-pub fn direction(event: &KeyboardEvent) -> Option<Point> {
-    match event.key().as_str() {
-        "ArrowLeft" => Some([-1, 0]),
-        "ArrowRight" => Some([1, 0]),
-        "ArrowUp" => Some([0, -1]),
-        "ArrowDown" => Some([0, 1]),
-        _ => None,
     }
 }

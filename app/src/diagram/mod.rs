@@ -6,11 +6,12 @@ mod layers;
 mod picture;
 mod step;
 
+use fanfold_model::StartRule;
 use leptos::prelude::*;
 use web_sys::Element;
 
 pub use self::{
-    camera::{Camera, direction},
+    camera::Camera,
     picture::{HEIGHT, Picture, Point, Shape, WIDTH, Wire, outlet, route},
     step::{Edge, Step, reached_from, upstream_of},
 };
@@ -117,7 +118,7 @@ pub fn face(step: &Step) -> AnyView {
     let marks = [
         step.disabled.then(|| t!("Disabled", "已停用")),
         step.may_fail.then(|| t!("May fail", "允许失败")),
-        (step.start != fanfold_model::StartRule::default()).then(|| names::start_rule(step.start)),
+        (step.start != StartRule::default()).then(|| names::start_rule(step.start)),
     ];
     let marks = Vec::from_iter(marks.into_iter().flatten()).join(" · ");
     (

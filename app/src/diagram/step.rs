@@ -3,7 +3,10 @@
 use fanfold_model::{Kind, MASK, StartRule};
 use serde::{Deserialize, Serialize};
 
-use crate::{Link, ui::icon::Icon};
+use crate::{
+    Link,
+    ui::{icon::Icon, names},
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Step {
@@ -38,7 +41,7 @@ impl Step {
     }
 
     pub fn kind_in_words(&self) -> &'static str {
-        self.kind.map_or(t!("Approval", "人工审批"), crate::ui::names::kind)
+        self.kind.map_or(t!("Approval", "人工审批"), names::kind)
     }
 
     /// What it runs.

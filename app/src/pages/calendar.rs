@@ -13,7 +13,7 @@ use crate::{
     ui::{
         form::{Form, hidden},
         icon::Icon,
-        layout::{Heading, div, link, section, span},
+        layout::{Heading, div, link, section, span, submit_button},
         notice,
         time::{self, clock},
     },
@@ -64,7 +64,7 @@ fn editor(
             .then(|| {
                 form.saving_footer(vec![
                     unsaved.into_any(),
-                    form.button("button primary", t!("Save calendar", "保存日历")),
+                    submit_button("button primary", t!("Save calendar", "保存日历")),
                 ])
             })
             .into_any(),
@@ -160,19 +160,13 @@ fn toggle(calendar: &mut Calendar, date: NaiveDate) {
 
 /// Tab goes from month to month, and the arrow keys from day to day.
 fn move_focus(event: web_sys::KeyboardEvent) {
-    let days = match event.key().as_str() {
-        "ArrowLeft" => -1,
-        "ArrowRight" => 1,
-        "ArrowUp" => -7,
-        "ArrowDown" => 7,
-        _ => return,
-    };
+    let Some([right, down]) = browser::direction(&event) else { return };
     let from = event_target::<web_sys::Element>(&event)
         .get_attribute("data-date")
         .and_then(|date| date.parse::<NaiveDate>().ok());
     if let (Some(from), Some(body)) = (from, document().body()) {
         event.prevent_default();
-        browser::focus(&body, &format!("[data-date='{}']", from + TimeDelta::days(days)));
+        browser::focus(&body, &format!("[data-date='{}']", from + TimeDelta::days((right + 7 * down).into())));
     }
 }
 

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use crate::{
     Command, Fields, Link,
     backend::jobs::{JobRow, job_list},
-    place::{filters, here},
+    place::here,
     remote::load,
     ui::{
         filter::Filter,
@@ -22,7 +22,7 @@ use crate::{
 };
 
 pub fn page(path: Fields) -> AnyView {
-    let (kind, filter) = (path.kind(), Filter(filters()));
+    let (kind, filter) = (path.kind(), Filter::of_page());
     let search = match kind {
         Kind::Job => filter.search("q", t!("Search jobs", "搜索任务"), t!("Part of a job’s name", "任务名称中的文字")),
         Kind::Workflow => filter.search(
@@ -45,6 +45,16 @@ fn new(kind: Kind) -> AnyView {
     may_somewhere(Role::Developer).then(|| button("button primary", &to, Icon::PLUS, names::new(kind))).into_any()
 }
 
+fn no_jobs() -> AnyView {
+    let why = t!("The search looks at the names of jobs.", "搜索仅匹配任务名称。");
+    let what_it_is = t!(
+        "A job names a handler of your workers, with its parameters and its schedule.",
+        "任务用于指定执行器中的处理器，以及它的参数和调度。"
+    );
+    notice::no_match(t!("No job matches", "没有匹配的任务"), why)
+        .unwrap_or_else(|| notice::empty(t!("No jobs yet", "还没有任务"), what_it_is, new(Kind::Job)))
+}
+
 fn no_workflows() -> AnyView {
     let why = t!("The search looks at the names of workflows.", "搜索仅匹配工作流名称。");
     let what_it_is = t!(
@@ -56,17 +66,8 @@ fn no_workflows() -> AnyView {
 }
 
 fn rows(kind: Kind, page: Page<JobRow>) -> AnyView {
-    if page.items.is_empty() && kind == Kind::Workflow {
-        return no_workflows();
-    }
     if page.items.is_empty() {
-        let why = t!("The search looks at the names of jobs.", "搜索仅匹配任务名称。");
-        let what_it_is = t!(
-            "A job names a handler of your workers, with its parameters and its schedule.",
-            "任务用于指定执行器中的处理器，以及它的参数和调度。"
-        );
-        return notice::no_match(t!("No job matches", "没有匹配的任务"), why)
-            .unwrap_or_else(|| notice::empty(t!("No jobs yet", "还没有任务"), what_it_is, new(kind)));
+        return if kind == Kind::Job { no_jobs() } else { no_workflows() };
     }
     let columns = [
         selection::column(),

@@ -1,9 +1,7 @@
-//! One module for each page. Each gets the values in its path.
+//! One module for each page that is more than a panel. Each gets the values in its path.
 
-pub mod application;
-pub mod applications;
 pub mod calendar;
-pub mod calendars;
+
 pub mod job;
 pub mod job_form;
 pub mod jobs;
@@ -16,27 +14,12 @@ pub mod workflow_run;
 use leptos::prelude::*;
 
 use crate::{
-    Fields, Link, Panel,
-    panel::panel,
+    Link,
     ui::{
-        layout::{Heading, div, link, title},
+        layout::{Heading, div, link},
         notice,
     },
 };
-
-/// A page that is one live panel, which has its own heading.
-pub fn of_panel(content: Panel, name: &str, path: Fields) -> AnyView {
-    (title(name), panel(content, path).live().view()).into_any()
-}
-
-pub fn history(path: Fields) -> AnyView {
-    of_panel(Panel::History, t!("History", "历史"), path)
-}
-
-/// The same for a panel that nothing on the server changes.
-pub fn of_still_panel(content: Panel, name: &str, path: Fields) -> AnyView {
-    (title(name), panel(content, path).on_demand().view()).into_any()
-}
 
 pub fn not_found() -> AnyView {
     notice::not_found_status();

@@ -4,11 +4,11 @@ use fanfold_model::TaskKind;
 use leptos::{html, prelude::*};
 use web_sys::{Element, Event};
 
+use super::search;
 use crate::{
     Fields, Panel,
     backend::runs::job_of_run,
     panel::panel,
-    place::filters,
     remote::load,
     scope::remount,
     ui::{
@@ -16,7 +16,7 @@ use crate::{
         filter::Filter,
         icon::Icon,
         layout::{div, title},
-        log, names, subtask_table,
+        names,
     },
 };
 
@@ -24,7 +24,7 @@ use crate::{
 const SCROLLED_BACK: i32 = 8;
 
 pub fn page(path: Fields) -> AnyView {
-    let filter = Filter(filters());
+    let filter = Filter::of_page();
     let name = load(path.clone(), job_of_run).show(|job| title(&job));
     let summary = panel(Panel::Run, path.clone()).live().view();
     let tab = move || Some(Fields::of("tab", filter.0.read().get("tab")));
@@ -42,13 +42,13 @@ pub fn page(path: Fields) -> AnyView {
 }
 
 fn subtask_controls(filter: Filter) -> Vec<AnyView> {
-    let mut controls = subtask_table::search_controls(filter);
+    let mut controls = search::subtask_controls(filter);
     controls.push(filter.chip("cause", |_| t!("One cause", "同一失败原因").to_owned()));
     controls
 }
 
 fn log_controls(filter: Filter) -> Vec<AnyView> {
-    let mut controls = log::search_controls(filter);
+    let mut controls = search::log_controls(filter);
     let oldest = vec![("oldest".to_owned(), t!("From the start", "从头查看").to_owned())];
     controls.extend([
         filter.keep("tab"),

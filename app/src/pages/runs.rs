@@ -4,10 +4,9 @@ use fanfold_model::{Kind, Page, RunState};
 use leptos::prelude::*;
 
 use crate::{
-    Fields, Link,
+    Fields, Link, aiming,
     backend::runs::{History, RunRow, run_history},
-    browser,
-    place::{filters, here},
+    place::here,
     remote::load,
     ui::{
         filter::Filter,
@@ -20,7 +19,7 @@ use crate::{
 };
 
 pub fn page(path: Fields) -> AnyView {
-    let (kind, filter) = (path.kind(), Filter(filters()));
+    let (kind, filter) = (path.kind(), Filter::of_page());
     let controls = filter.view(vec![
         filter.keep("state"),
         filter.scope(Some(kind)),
@@ -47,7 +46,7 @@ fn hold_rows(shown: &History, update: History) -> History {
     let is_shown = |run: &&RunRow| shown.page.items.iter().any(|it| it.id == run.id);
     let unseen = update.page.items.iter().filter(|run| !is_shown(run)).count();
     let moves = unseen > 0 || update.page.items.len() != shown.page.items.len();
-    if selection::count() > 0 || moves && !browser::find_all("main tbody:hover").is_empty() {
+    if selection::count() > 0 || moves && aiming::rests_on("main tbody") {
         return History { page: shown.page.clone(), newer: update.newer.map(|newer| newer + unseen as u64), ..update };
     }
     update

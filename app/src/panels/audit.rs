@@ -7,9 +7,9 @@ use leptos::prelude::*;
 use super::audit_words as words;
 use crate::{
     Fields, Link,
-    place::{filters, here},
+    place::here,
     ui::{
-        field::{choices, none_or},
+        field::choices,
         filter::Filter,
         layout::{Heading, div, download, link, pager, span, table},
         notice, time,
@@ -18,8 +18,7 @@ use crate::{
 };
 
 pub async fn whole_trail(api: Api, query: Fields) -> Result<AnyView, Problem> {
-    let applications = Vec::from_iter(api.applications().await?.into_iter().map(|application| application.name));
-    let filter = Filter(filters());
+    let filter = Filter::of_page();
     let controls = vec![
         filter.search("name", t!("Name", "名称"), t!("The whole name of a job, a user…", "任务、用户等的完整名称")),
         filter.any_or(
@@ -28,7 +27,7 @@ pub async fn whole_trail(api: Api, query: Fields) -> Result<AnyView, Problem> {
             t!("Any kind", "全部类型"),
             choices(Subject::ALL, words::subject),
         ),
-        filter.select("app", t!("Application", "应用"), none_or(t!("All applications", "全部应用"), &applications)),
+        filter.application(&api.application_names(Role::Viewer)),
     ];
     let heading = Heading::new(words::subject(Subject::AuditTrail)).actions(vec![export(&query)]).view();
     Ok((heading, list(&api, &query, controls, true).await).into_any())
@@ -41,7 +40,7 @@ pub fn export(query: &Fields) -> AnyView {
 /// A filter that cannot be read leaves the form in place, so that it can be put right.
 pub async fn list(api: &Api, query: &Fields, mut controls: Vec<AnyView>, names_subjects: bool) -> AnyView {
     let entries = async { api.audit_trail(&AuditQuery { limit: Some(50), ..query.audit_query()? }).await }.await;
-    let (filter, actor) = (Filter(filters()), query.get("actor").to_owned());
+    let (filter, actor) = (Filter::of_page(), query.get("actor").to_owned());
     controls.extend([
         view! { <input class="job" name="actor" aria-label=t!("Who", "操作人") placeholder=t!("Anyone", "全部操作人") value=actor /> }
             .into_any(),
@@ -122,7 +121,7 @@ fn details(entry: &AuditEntry) -> AnyView {
         ("version" | "restored_version", _) if is_definition => {
             fact(words::detail(name), value, Some(Link::versions(kind, app, &entry.name).with("version", value)))
         }
-        _ => fact(words::detail(name), value, None),
+        _ => fact(words::detail(name), &words::value(name, value), None),
     });
     span("facts-in-line", Vec::from_iter(run.into_iter().chain(others)))
 }

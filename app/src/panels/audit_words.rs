@@ -1,9 +1,12 @@
 //! The audit trail's words, in the viewer's language.
 
-use fanfold_model::{Action, ActorKind, AuditAction, Subject};
+use fanfold_model::{Action, ActorKind, AuditAction, Role, Subject};
 use leptos::prelude::*;
 
-use crate::ui::{layout::span, names};
+use crate::{
+    ui::{layout::span, names},
+    words::say,
+};
 
 pub fn action(action: AuditAction) -> &'static str {
     match action {
@@ -91,5 +94,15 @@ pub fn detail(name: &str) -> &str {
         "admin" => t!("admin of the installation", "系统管理员"),
         "overlap" => t!("old key kept for", "旧密钥保留"),
         other => other,
+    }
+}
+
+/// Other values are names and numbers, and stay as they are.
+pub fn value(detail: &str, value: &str) -> String {
+    match (detail, value) {
+        ("role", _) => value.parse::<Role>().map_or_else(|_| value.to_owned(), |role| say(&role.title())),
+        ("admin", "true") => t!("yes", "是").to_owned(),
+        ("admin", "false") => t!("no", "否").to_owned(),
+        _ => value.to_owned(),
     }
 }

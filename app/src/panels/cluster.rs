@@ -1,6 +1,6 @@
 //! The servers, what each of them owns, and how long data is kept.
 
-use fanfold_model::{Cluster, Problem, Server};
+use fanfold_model::{Cluster, Problem, Retention, Server};
 use fanfold_service::Api;
 use leptos::prelude::*;
 
@@ -8,16 +8,18 @@ use crate::{
     Fields, Link,
     ui::{
         icon::Icon,
-        layout::{Heading, div, link, paragraph, section, span, table},
-        notice, retention,
+        layout::{Heading, chips, div, facts, link, paragraph, section, span, table},
+        notice,
+        retention::period,
         status::Status,
         time,
     },
+    words::grouped,
 };
 
 pub async fn servers_and_retention(api: Api, _: Fields) -> Result<AnyView, Problem> {
     let cluster = api.cluster().await?;
-    let kept = section("", t!("Retention", "保留期限"), retention::in_full(cluster.retention));
+    let kept = section("", t!("Retention", "保留期限"), retention(cluster.retention));
     let heading = Heading::new(t!("Cluster", "集群")).view();
     Ok((heading, warnings(&cluster), section("", t!("Servers", "服务端"), servers(cluster)), kept).into_any())
 }
@@ -72,8 +74,31 @@ fn row(server: Server) -> Vec<AnyView> {
 }
 
 fn applications(names: &[String]) -> AnyView {
-    if names.is_empty() {
-        return span("muted", t!("None", "无"));
-    }
-    span("chips", Vec::from_iter(names.iter().map(|name| link("chip", &Link::application(name), name.clone()))))
+    chips(Vec::from_iter(names.iter().map(|name| link("chip", &Link::application(name), name.clone()))))
+}
+
+fn retention(Retention { runs, failures, logs, count, audit }: Retention) -> AnyView {
+    let set_by = |words: String, option: &'static str| (words, span("aside", option)).into_any();
+    let count = grouped(count);
+    let periods = vec![
+        (t!("Succeeded, skipped and missed runs", "成功、跳过和错过的运行"), set_by(period(runs), "--keep-runs")),
+        (
+            t!("Failed, timed-out and stopped runs", "失败、超时和已停止的运行"),
+            set_by(period(failures), "--keep-failures"),
+        ),
+        (t!("Logs", "日志"), set_by(period(logs), "--keep-logs")),
+        (
+            t!("Successful runs of one job", "单个任务的成功运行"),
+            set_by(tf!("The latest {count}", "最近 {count} 次"), "--keep-count"),
+        ),
+        (
+            t!("Audit trail", "审计日志"),
+            set_by(audit.map_or(t!("For good", "永久").to_owned(), period), "--keep-audit"),
+        ),
+    ];
+    let spared = t!(
+        "Periods count from a run’s end. An unfinished run is never deleted, nor one that an unfinished workflow needs.",
+        "期限从运行结束时算起。未结束的运行，以及未结束的工作流所需的运行，不会被删除。"
+    );
+    div("panel", (facts("facts periods padded", periods), div("pager", span("muted", spared))))
 }

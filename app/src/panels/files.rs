@@ -7,14 +7,12 @@ use leptos::prelude::*;
 use super::audit_words;
 use crate::{
     Command, Done, Fields, Link,
-    place::filters,
     ui::{
         difference,
-        field::none_or,
         filter::Filter,
         form::{self, Form},
         icon::Icon,
-        layout::{Heading, div, download, link, paragraph, section, span},
+        layout::{Heading, div, download, link, paragraph, section, span, submit_button},
         notice::{self, notice},
     },
 };
@@ -29,7 +27,7 @@ pub async fn import_and_export(api: Api, query: Fields) -> Result<AnyView, Probl
         true => import(),
         false => div("panel padded muted", t!("Importing needs the role developer.", "导入需要开发者角色。")),
     };
-    let apps = Vec::from_iter(api.applications().await?.into_iter().map(|app| app.name));
+    let apps = api.application_names(Role::Viewer);
     let heading = Heading::new(t!("Import and export", "导入与导出")).view();
     Ok((heading, section("", t!("Export", "导出"), export(&query, &apps)), section("", t!("Import", "导入"), import))
         .into_any())
@@ -40,8 +38,8 @@ fn export(query: &Fields, apps: &[String]) -> AnyView {
         "Jobs, workflows and alert rules as one YAML file, and for all applications also the calendars. Secret values are masked, and importing the file keeps them.",
         "将任务、工作流和告警规则导出为一个 YAML 文件，选择全部应用时还包含日历。保密值以掩码代替，导入该文件时保留原值。"
     );
-    let (filter, choices) = (Filter(filters()), none_or(t!("All applications", "全部应用"), apps));
-    let scope = filter.view(vec![filter.select("app", t!("Application", "应用"), choices)]);
+    let filter = Filter::of_page();
+    let scope = filter.view(vec![filter.application(apps)]);
     let file =
         download(&Link::download("yaml", Fields::of("app", query.get("app"))), t!("Export as YAML", "导出 YAML"));
     div("panel padded export", (div("muted", about), div("export-controls", (scope, file))))
@@ -60,8 +58,10 @@ fn import() -> AnyView {
         _ => None,
     };
     let awaits_confirmation = applied.as_ref().is_some_and(|applied| applied.dry_run && !applied.changes.is_empty());
-    let look = form
-        .button(if awaits_confirmation { "button" } else { "button primary" }, t!("Show the difference", "查看差异"));
+    let look = submit_button(
+        if awaits_confirmation { "button" } else { "button primary" },
+        t!("Show the difference", "查看差异"),
+    );
     let result = match outcome {
         Some(Err(problem)) => refusal(&problem, &form.values.get_untracked()),
         _ => applied.map(|applied| report(form, applied)).into_any(),

@@ -1,6 +1,6 @@
 //! A job's or a workflow's history: its versions with their differences, and its part of the audit trail.
 
-use fanfold_model::{Comparison, Kind, Page, Problem, Role, Subject, Version, VersionQuery};
+use fanfold_model::{Comparison, Kind, Page, Problem, ProblemKind, Role, Subject, Version, VersionQuery};
 use fanfold_service::Api;
 use leptos::prelude::*;
 
@@ -8,13 +8,13 @@ use super::{audit, audit_words};
 use crate::{
     Command, Fields, Link,
     backend::definitions,
-    dialogs::buttons,
     place::here,
     ui::{
+        dialog::buttons,
         difference,
         field::options,
         filter::Filter,
-        form::Form,
+        form::{Form, hidden},
         icon::Icon,
         layout::{Heading, button, choice, copyable, div, pager, paragraph, span},
         names, time,
@@ -25,7 +25,7 @@ use crate::{
 /// The version that a job is at, or 0 if it has been deleted.
 async fn current_version(api: &Api, kind: Kind, app: &str, name: &str) -> Result<u32, Problem> {
     match definitions::one(api, kind, app, name).await {
-        Err(problem) if problem.kind == fanfold_model::ProblemKind::NotFound => Ok(0),
+        Err(problem) if problem.kind == ProblemKind::NotFound => Ok(0),
         found => Ok(found?.job.version),
     }
 }
@@ -47,7 +47,7 @@ pub async fn history(api: Api, query: Fields) -> Result<AnyView, Problem> {
     if is_trail {
         let query =
             query.clone().without(&["kind", "job", "tab"]).with("subject", Subject::from(kind)).with("name", name);
-        let list = audit::list(&api, &query, vec![Filter(crate::place::filters()).keep("tab")], false).await;
+        let list = audit::list(&api, &query, vec![Filter::of_page().keep("tab")], false).await;
         return Ok((heading.actions(vec![audit::export(&query)]).view(), tabs, list).into_any());
     }
 
@@ -106,7 +106,7 @@ fn compared(Comparison { saved, definition, against, difference }: Comparison, v
             options(offered.map(|version| (version.to_string(), words(*version))).collect(), &chosen.to_string());
         view! { <label class="tick">{label} <select name=name aria-label=label>{choices}</select></label> }.into_any()
     };
-    let filter = Filter(crate::place::filters());
+    let filter = Filter::of_page();
     let controls = vec![
         select("against", t!("From", "从"), against),
         select("version", t!("To", "到"), saved.version),
@@ -126,9 +126,9 @@ fn compared(Comparison { saved, definition, against, difference }: Comparison, v
 }
 
 /// `on` is `application/job/version`.
-pub async fn restore(api: Api, query: Fields) -> Result<AnyView, Problem> {
+pub async fn restore(api: &Api, query: Fields) -> Result<AnyView, Problem> {
     let (kind, app, name, number) = query.version_in("on")?;
-    let current = current_version(&api, kind, app, name).await?;
+    let current = current_version(api, kind, app, name).await?;
     let comparison = api.compare_versions(kind, app, name, number, Some(current)).await?;
     let what = t!(
         "It is saved as a new version, and no version is lost. The schedule stays enabled or disabled, as it is now.",
@@ -140,7 +140,7 @@ pub async fn restore(api: Api, query: Fields) -> Result<AnyView, Problem> {
         t!("It comes back as it was, with its schedule.", "将按原样恢复，包括其调度。")
     };
     // Not the form's own, so that after a refusal it is the version whose difference is now shown.
-    let version = crate::ui::form::hidden("version", current);
+    let version = hidden("version", current);
     let form = Form::new(Command::RestoreVersion, Fields::of("on", query.get("on")));
     let difference = (!comparison.difference.is_empty()).then(|| difference::view(&comparison.difference));
     Ok(form.view(vec![

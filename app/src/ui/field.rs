@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::form::Form;
+use super::{form::Form, layout::div};
 use crate::words::say;
 
 /// A value and the words for it.
@@ -12,18 +12,32 @@ pub fn choices<T: ToString + Copy>(all: &[T], words: fn(T) -> &'static str) -> V
     all.iter().map(|&value| (value.to_string(), words(value).to_owned())).collect()
 }
 
+pub fn listed(choices: &[(&str, &str)]) -> Vec<Choice> {
+    choices.iter().map(|&(value, words)| (value.to_owned(), words.to_owned())).collect()
+}
+
+pub fn named(names: &[String]) -> Vec<Choice> {
+    names.iter().map(|name| (name.clone(), name.clone())).collect()
+}
+
 /// Names to choose from, after a choice of none.
 pub fn none_or(none: &str, names: &[String]) -> Vec<Choice> {
-    let names = names.iter().map(|name| (name.clone(), name.clone()));
-    std::iter::once((String::new(), none.to_owned())).chain(names).collect()
+    [listed(&[("", none)]), named(names)].concat()
 }
 
 pub fn options(choices: Vec<Choice>, chosen: &str) -> AnyView {
-    let option = |(value, words): Choice| {
-        let selected = value.eq_ignore_ascii_case(chosen);
-        view! { <option value=value selected=selected>{words}</option> }
+    // An address may have a word in any case, but two names may differ in nothing else.
+    let exact = choices.iter().position(|(value, _)| value == chosen);
+    let chosen = exact.or_else(|| choices.iter().position(|(value, _)| value.eq_ignore_ascii_case(chosen)));
+    let option = |(place, (value, words)): (usize, Choice)| {
+        view! { <option value=value selected={chosen == Some(place)}>{words}</option> }
     };
-    choices.into_iter().map(option).collect_view().into_any()
+    choices.into_iter().enumerate().map(option).collect_view().into_any()
+}
+
+pub fn datalist(id: &'static str, values: Vec<String>) -> AnyView {
+    let options = values.into_iter().map(|value| view! { <option value=value></option> }).collect_view();
+    view! { <datalist id=id>{options}</datalist> }.into_any()
 }
 
 enum Control {
@@ -84,17 +98,6 @@ impl Form {
         self.field(name, label, Control::Checkbox).class("full check")
     }
 
-    pub fn worker_names(self) -> Field {
-        self.text("routing.workers", t!("Only workers named", "仅限指定名称的执行器"))
-            .placeholder(t!("Any. Commas separate names", "不限，多个名称用逗号分隔"))
-    }
-
-    pub fn worker_labels(self) -> Field {
-        self.area("routing.labels", t!("Only workers with the labels", "仅限带有这些标签的执行器"))
-            .placeholder("zone=east")
-            .class("full short")
-    }
-
     /// Fields that stay folded away, unless one of them has a problem.
     pub fn fold(self, name: &'static str, about: &'static str, fields: Vec<Field>) -> AnyView {
         let blamed = untrack(|| self.problem()).and_then(|problem| problem.field);
@@ -111,7 +114,7 @@ impl Form {
 
 /// Fields side by side, as far as they fit.
 pub fn row(fields: Vec<Field>) -> AnyView {
-    super::layout::div("fields", fields.into_iter().map(Field::view).collect::<Vec<_>>())
+    div("fields", fields.into_iter().map(Field::view).collect::<Vec<_>>())
 }
 
 impl Field {
@@ -212,7 +215,7 @@ impl Field {
                     let checked = choice == value;
                     view! { <label><input type="radio" name=name value=choice checked=checked /> {words}</label> }
                 };
-                super::layout::div("segments", choices.into_iter().map(radio).collect_view())
+                div("segments", choices.into_iter().map(radio).collect_view())
             }
         }
     }

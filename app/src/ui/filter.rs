@@ -6,21 +6,22 @@ use wasm_bindgen::JsCast;
 use web_sys::{FormData, HtmlFormElement, HtmlInputElement};
 
 use super::{
-    field::{Choice, none_or, options},
+    field::{Choice, datalist, listed, none_or, options},
     form::hidden,
     icon::Icon,
     layout::{div, link, span},
+    names,
 };
 use crate::{
     Fields, Link,
     backend::jobs::scope_choices,
     browser,
     live::{Live, live},
-    place::{Place, here, place},
+    place::{Place, filters, here, place},
     remote::load,
 };
 
-pub fn apply(place: Place, mut page: Link, form: &HtmlFormElement) {
+fn apply(place: Place, mut page: Link, form: &HtmlFormElement) {
     let Ok(data) = FormData::new_with_form(form) else { return };
     page.query = browser::text_fields(&data);
     if page.query.get("since") != "range" {
@@ -51,6 +52,10 @@ pub fn is_typed(event: &web_sys::Event) -> bool {
 pub struct Filter(pub Memo<Fields>);
 
 impl Filter {
+    pub fn of_page() -> Self {
+        Self(filters())
+    }
+
     fn value(self, name: &'static str) -> impl Fn() -> String + Copy {
         move || self.0.read().get(name).to_owned()
     }
@@ -106,7 +111,7 @@ impl Filter {
         div("search", (Icon::SEARCH.view(), input))
     }
 
-    pub fn select(self, name: &'static str, label: &'static str, choices: Vec<Choice>) -> AnyView {
+    fn select(self, name: &'static str, label: &'static str, choices: Vec<Choice>) -> AnyView {
         view! { <select name=name aria-label=label>{move || options(choices.clone(), &self.value(name)())}</select> }
             .into_any()
     }
@@ -120,11 +125,14 @@ impl Filter {
         view! { <label class="tick"><input type="checkbox" name=name checked=move || self.0.read().has(name) /> {label}</label> }.into_any()
     }
 
+    pub fn application(self, names: &[String]) -> AnyView {
+        self.select("app", t!("Application", "应用"), none_or(t!("All applications", "全部应用"), names))
+    }
+
     /// The application, and with a kind also the job or the workflow.
     pub fn scope(self, by: Option<Kind>) -> AnyView {
         let app = Memo::new(move |_| Fields::of("app", self.value("app")()).with_some("kind", by));
         load(app, scope_choices).show(move |(applications, jobs)| {
-            let applications = none_or(t!("All applications", "全部应用"), &applications);
             let job = by.map(|kind| {
                 let all = if kind == Kind::Job {
                     t!("All jobs", "全部任务")
@@ -132,12 +140,12 @@ impl Filter {
                     t!("All workflows", "全部工作流")
                 };
                 view! {
-                    <input class="job" name="job" list="jobs" autocomplete="off" aria-label=super::names::kind(kind)
+                    <input class="job" name="job" list="jobs" autocomplete="off" aria-label=names::kind(kind)
                         placeholder=all value=self.value("job") />
                     {datalist("jobs", jobs)}
                 }
             });
-            (self.select("app", t!("Application", "应用"), applications), job).into_any()
+            (self.application(&applications), job).into_any()
         })
     }
 
@@ -150,7 +158,7 @@ impl Filter {
             ("7d", t!("Last 7 days", "最近 7 天")),
             ("range", t!("Between…", "自定义…")),
         ];
-        let periods = periods.map(|(value, words)| (value.to_owned(), words.to_owned()));
+
         let time = |name: &'static str, label: &'static str| view! { <input type="datetime-local" name=name aria-label=label value=self.value(name) /> };
         let zone = move || Some(self.value("zone")()).filter(|zone| !zone.is_empty()).unwrap_or("UTC".to_owned());
         let range = (
@@ -159,11 +167,6 @@ impl Filter {
             self.keep("zone"),
             span("muted", zone),
         );
-        (self.select("since", t!("Time", "时间"), periods.into()), div("range", range)).into_any()
+        (self.select("since", t!("Time", "时间"), listed(&periods)), div("range", range)).into_any()
     }
-}
-
-pub fn datalist(id: &'static str, values: Vec<String>) -> AnyView {
-    let options = values.into_iter().map(|value| view! { <option value=value></option> }).collect_view();
-    view! { <datalist id=id>{options}</datalist> }.into_any()
 }

@@ -1,10 +1,10 @@
 //! A form posts to its own page. Where scripts run, it calls the server function instead and the page stays.
 
-use fanfold_model::{Problem, ProblemKind, check_size, limits};
+use fanfold_model::{Problem, ProblemKind, check_size, limits, text};
 use leptos::{form::form_data_from_event, html, prelude::*, task::spawn_local};
 use web_sys::{FormData, SubmitEvent};
 
-use super::{icon::Icon, layout::link, notice};
+use super::{icon::Icon, layout::submit_button, notice, toast::Toast};
 use crate::{
     Command, Done, Fields, Link, Posted, backend, browser,
     live::{Live, live},
@@ -71,6 +71,11 @@ impl Form {
         }
     }
 
+    /// What came of sending it, if that worked.
+    pub fn done(self) -> Option<Done> {
+        self.outcome.get()?.ok()
+    }
+
     pub(super) fn problem(self) -> Option<Problem> {
         self.outcome.get()?.err()
     }
@@ -92,10 +97,6 @@ impl Form {
         let problem =
             move || self.problem().filter(|problem| !has_a_field(problem)).map(|problem| notice::problem(&problem));
         view! { <div class="form-footer">{problem} <div class="actions">{buttons}</div></div> }.into_any()
-    }
-
-    pub fn button(self, class: &'static str, words: impl Into<String>) -> AnyView {
-        view! { <button class=class>{words.into()}</button> }.into_any()
     }
 
     /// Always posts, as signing in must.
@@ -169,7 +170,7 @@ pub async fn send(data: FormData, live: Live) -> Result<Done, Problem> {
     let mut bytes = None;
     if let Some(file) = browser::chosen_file(&data) {
         check_size("file", file.size() as usize, FILE_BYTES)?;
-        let unreadable = fanfold_model::text!("the file cannot be read. Choose it again", "无法读取文件，请重新选择");
+        let unreadable = text!("the file cannot be read. Choose it again", "无法读取文件，请重新选择");
         bytes = Some(browser::bytes_of(&file).await.ok_or(Problem::invalid(unreadable).at("file"))?);
     }
     let done = backend::submit(browser::text_fields(&data), bytes).await.map_err(|fault| fault.0)?;
@@ -198,7 +199,7 @@ pub fn lone_button(command: Command, values: &Fields, button: AnyView) -> AnyVie
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         if let Ok(data) = form_data_from_event(&event) {
-            spawn_local(async move { toast.0.set(send(data, live).await.err()) });
+            spawn_local(async move { toast.show(send(data, live).await.err()) });
         }
     };
     let values = values.clone().with(Command::FIELD, command).with_flag(LONE, true);
@@ -207,39 +208,5 @@ pub fn lone_button(command: Command, values: &Fields, button: AnyView) -> AnyVie
 }
 
 pub fn action_button(command: Command, on: impl ToString, icon: Icon, words: &'static str) -> AnyView {
-    lone_button(
-        command,
-        &Fields::of("on", on),
-        view! { <button class="button">{icon.view()} {words}</button> }.into_any(),
-    )
-}
-
-/// The problem of the last lone button.
-#[derive(Clone, Copy)]
-pub struct Toast(RwSignal<Option<Problem>>);
-
-impl Toast {
-    pub fn provide(place: Place) -> Self {
-        let problem = posted().filter(|posted| posted.form.has(LONE)).and_then(|posted| posted.outcome.err());
-        let (toast, viewer) = (Self(RwSignal::new(problem)), viewer());
-        provide_context(toast);
-        let forget = move |_: &(), _: Option<&()>, _| {
-            toast.0.set(None);
-            viewer.write_value().posted = None;
-        };
-        Effect::watch(move || place.whole.track(), forget, false);
-        toast
-    }
-
-    pub fn show(self, problem: Option<Problem>) {
-        self.0.set(problem);
-    }
-
-    pub fn view(self) -> AnyView {
-        let toast = move |problem: Problem| {
-            let dismiss = link("button small", &place().whole.get(), t!("Dismiss", "知道了"));
-            view! { <div class="toast" on:click=move |_| self.0.set(None)>{notice::problem(&problem)} {dismiss}</div> }
-        };
-        (move || self.0.get().map(toast)).into_any()
-    }
+    lone_button(command, &Fields::of("on", on), submit_button("button", (icon.view(), words)))
 }

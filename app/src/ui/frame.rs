@@ -1,18 +1,18 @@
 //! What stands around every page.
 
-use fanfold_model::{Kind, Lang, Role};
+use fanfold_model::{DEFAULT_NAMESPACE, Kind, Lang, Role};
 use leptos::prelude::*;
 
 use super::{
-    access,
     form::hidden,
     icon::{Icon, logo},
     layout::{choice, link, menu, span},
     notice, search_box,
 };
 use crate::{
-    Command, Link, Theme,
+    Command, Fields, Link, Panel, Theme,
     live::live,
+    panel::panel,
     place::{here, place},
     viewer::{may_somewhere, viewer},
     words::lang,
@@ -24,7 +24,7 @@ pub fn top_bar() -> AnyView {
             <a class="skip" href="#main" rel="external">{t!("Skip to content", "跳到正文")}</a>
             <div class="whereabouts">
                 <a class="brand" href=Link::overview().href()>{logo()} {span("wordy", "Fanfold")}</a>
-                {access::namespace_switcher()}
+                {namespace_switcher()}
             </div>
             <nav aria-label=t!("Sections", "主导航")>{|| choices("tab", tabs())}</nav>
             {search_box::view()}
@@ -32,6 +32,13 @@ pub fn top_bar() -> AnyView {
         </header>
     }
     .into_any()
+}
+
+fn namespace_switcher() -> AnyView {
+    let rights = viewer().read_value().rights.clone();
+    let may_have_others =
+        rights.everywhere.is_some() || rights.grants.iter().any(|grant| grant.namespace != DEFAULT_NAMESPACE);
+    may_have_others.then(|| panel(Panel::NamespaceSwitcher, Fields::default()).on_demand().view()).into_any()
 }
 
 /// What the person on call needs.
@@ -48,14 +55,20 @@ fn tabs() -> Vec<(Link, &'static str)> {
     ]
 }
 
-/// What is set up once.
+/// What is set up once, as far as the viewer may open it.
 fn settings() -> Vec<(Link, &'static str)> {
-    let mut pages = vec![(Link::calendars(), t!("Calendars", "日历"))];
-    pages.extend(access::pages());
-    pages.extend([(Link::audit(), t!("Audit trail", "审计日志"))]);
-    pages.extend(may_somewhere(Role::Viewer).then(|| (Link::files(), t!("Import and export", "导入与导出"))));
-    pages.extend(may_somewhere(Role::Viewer).then(|| (Link::cluster(), t!("Cluster", "集群"))));
-    pages
+    let (is_member, keeps_users) = (may_somewhere(Role::Viewer), viewer().read_value().rights.is_installation_admin());
+    let pages = [
+        (true, Link::calendars(), t!("Calendars", "日历")),
+        (may_somewhere(Role::Admin), Link::members(), t!("Members", "成员")),
+        (keeps_users, Link::users(), t!("Users", "用户")),
+        (true, Link::namespaces(), t!("Namespaces", "命名空间")),
+        (true, Link::tokens(), t!("API tokens", "API 令牌")),
+        (true, Link::audit(), t!("Audit trail", "审计日志")),
+        (is_member, Link::files(), t!("Import and export", "导入与导出")),
+        (is_member, Link::cluster(), t!("Cluster", "集群")),
+    ];
+    pages.into_iter().filter_map(|(is_open, to, name)| is_open.then_some((to, name))).collect()
 }
 
 fn choices(class: &'static str, pages: Vec<(Link, &'static str)>) -> Vec<AnyView> {

@@ -7,6 +7,9 @@ use leptos_meta::Title;
 use super::icon::Icon;
 use crate::{Link, place::here, words::total};
 
+/// The class of a link to other rows of a list, which are read from the top.
+const TURNS_THE_PAGE: &str = "button page";
+
 pub fn title(words: &str) -> AnyView {
     // The server writes a title as it is, without escaping.
     view! { <Title text=format!("{} · Fanfold", words.replace(['<', '&'], " ")) /> }.into_any()
@@ -15,10 +18,10 @@ pub fn title(words: &str) -> AnyView {
 /// The top of a page: where it lies, its name, and what can be done.
 #[derive(Default)]
 pub struct Heading {
-    pub trail: Vec<(Link, String)>,
-    pub name: String,
-    pub beside: Vec<AnyView>,
-    pub actions: Vec<AnyView>,
+    trail: Vec<(Link, String)>,
+    name: String,
+    beside: Vec<AnyView>,
+    actions: Vec<AnyView>,
 }
 
 impl Heading {
@@ -63,12 +66,20 @@ pub fn choice(class: &'static str, to: &Link, current: bool, content: impl IntoA
 }
 
 fn anchor(class: &'static str, to: &Link, content: AnyView, current: Option<&'static str>) -> AnyView {
-    let keeps_scroll = to.page() == here().page() && class != "button page";
+    let keeps_scroll = to.page() == here().page() && class != TURNS_THE_PAGE;
     view! { <a class=class href=to.href() aria-current=current data-noscroll=keeps_scroll>{content}</a> }.into_any()
 }
 
 pub fn button(class: &'static str, to: &Link, icon: Icon, words: impl Into<String>) -> AnyView {
     link(class, to, (icon.view(), words.into()))
+}
+
+pub fn submit_button(class: &'static str, content: impl IntoAny) -> AnyView {
+    view! { <button class=class>{content.into_any()}</button> }.into_any()
+}
+
+pub fn close_button(to: &Link) -> AnyView {
+    link("button quiet", to, (Icon::CLOSE.view(), span("unseen", t!("Close", "关闭"))))
 }
 
 /// A button for a [file](Link::download).
@@ -87,6 +98,10 @@ pub fn div(class: &'static str, content: impl IntoAny) -> AnyView {
 
 pub fn paragraph(words: impl Into<String>) -> AnyView {
     view! { <p>{words.into()}</p> }.into_any()
+}
+
+pub fn chips(chips: Vec<AnyView>) -> AnyView {
+    if chips.is_empty() { span("muted", t!("None", "无")) } else { span("chips", chips) }
 }
 
 /// Content under a small heading.
@@ -120,10 +135,7 @@ pub fn table(columns: &[(&'static str, &'static str)], rows: impl IntoIterator<I
     let cell = |(content, &(_, class)): (AnyView, &(&str, &'static str))| view! { <td class=class>{content}</td> };
     let row =
         |cells: Vec<AnyView>| view! { <tr>{cells.into_iter().zip(columns).map(cell).collect_view()}</tr> }.into_any();
-    grid(columns, rows.into_iter().map(row).collect())
-}
-
-fn grid(columns: &[(&'static str, &'static str)], rows: Vec<AnyView>) -> AnyView {
+    let rows = Vec::from_iter(rows.into_iter().map(row));
     let heads = columns.iter().map(|&(name, class)| view! { <th scope="col" class=class>{name}</th> }).collect_view();
     view! { <div class="table"><table><thead><tr>{heads}</tr></thead><tbody>{rows}</tbody></table></div> }.into_any()
 }
@@ -134,9 +146,9 @@ pub fn pager<T>(page: &Page<T>) -> AnyView {
     let first = here
         .query
         .has("cursor")
-        .then(|| link("button page", &here.clone().without(&["cursor"]), t!("First page", "第一页")));
+        .then(|| link(TURNS_THE_PAGE, &here.clone().without(&["cursor"]), t!("First page", "第一页")));
     let next =
-        page.next.as_ref().map(|next| link("button page", &here.with("cursor", next), t!("Next page", "下一页")));
+        page.next.as_ref().map(|next| link(TURNS_THE_PAGE, &here.with("cursor", next), t!("Next page", "下一页")));
     div("pager", (span("muted", tf!("{shown} of {total}", "本页 {shown} 条，共 {total} 条")), first, next))
 }
 

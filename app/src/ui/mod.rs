@@ -1,6 +1,6 @@
 //! The parts that pages are made of.
 
-pub mod access;
+pub mod dialog;
 pub mod difference;
 pub mod editor;
 pub mod field;
@@ -10,7 +10,6 @@ pub mod frame;
 pub mod icon;
 pub mod json;
 pub mod layout;
-pub mod log;
 pub mod names;
 pub mod notice;
 pub mod retention;
@@ -19,8 +18,9 @@ pub mod run_table;
 mod saving;
 pub mod search_box;
 pub mod selection;
+mod shared_fields;
 pub mod status;
-pub mod subtask_table;
 pub mod task;
 pub mod time;
+pub mod toast;
 pub mod work;

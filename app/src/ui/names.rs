@@ -5,6 +5,8 @@ use fanfold_model::{
     TaskKind,
 };
 
+use crate::words::counted;
+
 pub fn mode(mode: Mode) -> &'static str {
     match mode {
         Mode::Single => t!("Single", "单机"),
@@ -45,7 +47,7 @@ pub fn start_rule(rule: StartRule) -> &'static str {
 }
 
 pub fn nodes(count: impl Into<u64>) -> String {
-    crate::words::counted(count, "# node", "# nodes", "# 个节点")
+    counted(count, "# node", "# nodes", "# 个节点")
 }
 
 pub fn origin(origin: Origin) -> &'static str {
@@ -119,5 +121,5 @@ pub fn action(action: Action) -> &'static str {
 }
 
 pub fn subtasks(count: impl Into<u64>) -> String {
-    crate::words::counted(count, "# subtask", "# subtasks", "# 个子任务")
+    counted(count, "# subtask", "# subtasks", "# 个子任务")
 }

@@ -36,7 +36,11 @@ fn row(kind: Kind, run: RunRow, of_one_job: bool) -> Vec<AnyView> {
         true => link("row-link mono", &to, run.id.to_string()),
         false => (link("row-link", &to, run.job), span("aside", run.app)).into_any(),
     };
-    let failed = matches!(run.state, RunState::Failed | RunState::TimedOut);
+    let tone = match (run.state, kind) {
+        (RunState::Failed | RunState::TimedOut, _) => "failed",
+        (_, Kind::Job) => "mono muted",
+        (_, Kind::Workflow) => "muted",
+    };
     let cells = [
         Status::of_run(run.state).view(),
         name,
@@ -45,16 +49,7 @@ fn row(kind: Kind, run: RunRow, of_one_job: bool) -> Vec<AnyView> {
         run.business_date.to_string().into_any(),
         progress(run.subtasks),
         time::elapsed(run.started_at, run.finished_at),
-        span(
-            if failed {
-                "failed"
-            } else if kind == Kind::Job {
-                "mono muted"
-            } else {
-                "muted"
-            },
-            say(&run.outcome),
-        ),
+        span(tone, say(&run.outcome)),
     ];
     tick.into_iter().chain(cells).collect()
 }

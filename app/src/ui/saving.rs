@@ -11,15 +11,10 @@ use super::{
 use crate::{Done, Overtaken, browser, words::say};
 
 impl Form {
-    /// For the audit trail.
-    pub fn optional_reason(self) -> AnyView {
-        self.text("reason", t!("Reason (optional)", "原因（可选）")).class("full").view()
-    }
-
     /// If another save has come first, it shows that and offers to save over it. All that was typed stays.
     pub fn saving_footer(self, mut buttons: Vec<AnyView>) -> AnyView {
-        let overtaken = move || match self.outcome.get() {
-            Some(Ok(Done::Overtaken(overtaken))) => Some(overtaken),
+        let overtaken = move || match self.done() {
+            Some(Done::Overtaken(overtaken)) => Some(overtaken),
             _ => None,
         };
         let over = |Overtaken { version, .. }| {

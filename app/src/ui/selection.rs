@@ -1,7 +1,7 @@
 //! Ticking rows of a list, to act on them all. The ticks belong to a form that opens the action's dialog.
 
 use fanfold_model::Role;
-use leptos::{form::form_data_from_event, prelude::*};
+use leptos::{ev, form::form_data_from_event, prelude::*};
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlInputElement, SubmitEvent};
 
@@ -71,8 +71,7 @@ pub fn bar(commands: &'static [Command]) -> AnyView {
     Effect::watch(move || (place.page.track(), live.acted.track()), |_, _, _| clear(), false);
     Effect::new(move || {
         ticked.set(count());
-        let listener = window_event_listener(leptos::ev::change, move |_| ticked.set(count()));
-        on_cleanup(move || listener.remove());
+        browser::keep_listening(vec![window_event_listener(ev::change, move |_| ticked.set(count()))]);
     });
     let open = move |event: SubmitEvent| {
         event.prevent_default();

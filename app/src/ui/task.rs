@@ -1,6 +1,6 @@
 //! What the root, the reduce and subtasks have in common: attempts, progress and notes.
 
-use fanfold_model::{Attempt, AttemptState, Note, Progress};
+use fanfold_model::{Attempt, AttemptState, Json, Note, Progress};
 use leptos::prelude::*;
 
 use super::{
@@ -60,4 +60,9 @@ pub fn notes(notes: &[Note], count: fn(u32) -> String) -> AnyView {
         view! { <li>{span("", names::action(note.action))} {subject} {span("muted", note.by.clone())} {span("muted", time::when(note.time))} {reason}</li> }
     };
     view! { <ul class="notes" tabindex="0">{notes.iter().rev().map(note).collect_view()}</ul> }.into_any()
+}
+
+/// As much of an error, or else of a result, as a table cell can show.
+pub fn excerpt(error: Option<&str>, result: &Json) -> String {
+    error.or((!result.is_null()).then(|| result.as_str())).unwrap_or_default().chars().take(240).collect()
 }

@@ -45,7 +45,7 @@ pub async fn download(
     Path(name): Path<String>,
     RawQuery(query): RawQuery,
 ) -> Result<Attachment, Refusal> {
-    Ok(Attachment(fanfold_app::backend::download(&api, &name, &Fields::parse(&query.unwrap_or_default())).await?))
+    Ok(Attachment(fanfold_app::download(&api, &name, &Fields::parse(&query.unwrap_or_default())).await?))
 }
 
 /// The first event comes at once, for whatever changed between rendering the page and opening the stream.

@@ -8,7 +8,7 @@ use axum::{
     http::request::Parts,
     response::{IntoResponse, Redirect, Response},
 };
-use fanfold_app::{Command, Done, Fields, Link, Posted, Theme, backend::perform, document};
+use fanfold_app::{Command, Done, Fields, Link, Posted, Theme, document, perform};
 use fanfold_model::{Lang, Problem};
 use fanfold_service::{Api, Service};
 
@@ -68,17 +68,7 @@ pub async fn post(
     match outcome {
         Ok(Done::Stay) => go(&here.without_dialog()),
         Ok(Done::Go(href)) => go(&Link::parse(&href)),
-        // The page carries the form, and must not carry a password.
-        outcome => {
-            render(
-                request,
-                Some(Posted {
-                    form: form.without(&["password", "secret", "current", "new", "again"]).without_typed_secrets(),
-                    outcome,
-                }),
-            )
-            .await
-        }
+        outcome => render(request, Some(Posted { form: form.without_typed_secrets(), outcome })).await,
     }
 }
 

@@ -84,7 +84,7 @@ fn host(request: &HeaderMap) -> &str {
 }
 
 /// `--public-url`, or else where this browser reaches the console.
-pub fn console_url(request: &Parts) -> String {
+fn console_url(request: &Parts) -> String {
     match request.extensions.get::<Arc<Proxy>>().and_then(|proxy| proxy.public_url.as_ref()) {
         Some(url) => url.text(),
         None => format!("{}://{}", if is_https(&request.headers) { "https" } else { "http" }, host(&request.headers)),
@@ -101,7 +101,7 @@ pub fn is_from_another_origin(request: &HeaderMap) -> bool {
 }
 
 /// The chosen language, or else the first of the browser's that the console has.
-pub fn lang(request: &HeaderMap) -> Lang {
+fn lang(request: &HeaderMap) -> Lang {
     let known = |tag: &str| match tag.trim().split(['-', ';']).next()?.to_ascii_lowercase().as_str() {
         "en" => Some(Lang::En),
         "zh" => Some(Lang::Zh),
@@ -111,6 +111,6 @@ pub fn lang(request: &HeaderMap) -> Lang {
     chosen.or_else(|| text(request, "accept-language").split(',').find_map(known)).unwrap_or_default()
 }
 
-pub fn theme(request: &HeaderMap) -> Theme {
+fn theme(request: &HeaderMap) -> Theme {
     THEME.read(request).and_then(|word| Theme::parse(&word)).unwrap_or_default()
 }

@@ -10,20 +10,20 @@ use leptos::prelude::*;
 use crate::{
     Command, Fields, Link,
     backend::jobs::{JobDraft, draft_job},
-    place::{filters, here},
+    place::here,
     remote::load,
     ui::{
         field::{Field, choices, row},
         filter::Filter,
         form::Form,
         icon::Icon,
-        layout::{Heading, button, div, link, section, span},
+        layout::{Heading, button, div, link, section, span, submit_button},
         names, notice,
     },
 };
 
 pub fn page(path: Fields) -> AnyView {
-    let (kind, filters) = (path.kind(), Filter(filters()));
+    let (kind, filters) = (path.kind(), Filter::of_page());
     let (edit, class) = match kind {
         Kind::Job => (t!("Edit job", "编辑任务"), "narrow"),
         Kind::Workflow => (t!("Edit workflow", "编辑工作流"), "narrow whole"),
@@ -62,7 +62,7 @@ fn form(draft: JobDraft, back: &Link) -> AnyView {
     let JobDraft { values, applications, calendars, outlook, .. } = draft;
     let is_new = !values.has("version");
     let save =
-        form.button("button primary", if is_new { t!("Create job", "创建任务") } else { t!("Save job", "保存任务") });
+        submit_button("button primary", if is_new { t!("Create job", "创建任务") } else { t!("Save job", "保存任务") });
     form.view(vec![
         section("panel padded", t!("What runs", "执行内容"), essentials(form, applications, is_new)),
         section(

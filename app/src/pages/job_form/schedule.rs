@@ -9,8 +9,7 @@ use crate::{
     backend::jobs::{Outlook, schedule_outlook},
     browser,
     ui::{
-        field::{choices, none_or, row},
-        filter::datalist,
+        field::{choices, datalist, listed, none_or, row},
         form::Form,
         icon::Icon,
         layout::{div, paragraph, span},
@@ -27,7 +26,7 @@ pub fn view(form: Form, calendars: &[String], outlook: Outlook, in_viewers_zone:
         ("delay", t!("Fixed delay", "固定延迟")),
         ("at", t!("Once", "单次")),
     ];
-    let kinds = kinds.map(|(kind, words)| (kind.to_owned(), words.to_owned()));
+
     let dialects = choices(Dialect::ALL, |dialect| match dialect {
         Dialect::Unix => "Unix",
         Dialect::Quartz => "Quartz",
@@ -41,7 +40,7 @@ pub fn view(form: Form, calendars: &[String], outlook: Outlook, in_viewers_zone:
         }
     });
     let fields = row(vec![
-        form.radios("schedule", t!("Schedule", "调度方式"), kinds.into()),
+        form.radios("schedule", t!("Schedule", "调度方式"), listed(&kinds)),
         form.text("schedule.cron", t!("Cron expression", "Cron 表达式"))
             .placeholder("0 30 2 * * *")
             .class("code-input when-cron"),

@@ -5,8 +5,8 @@ use web_sys::{DragEvent, Element, KeyboardEvent, PointerEvent};
 
 use super::edits::{Editor, History, Selected};
 use crate::{
-    browser,
-    diagram::{self, Camera, HEIGHT, Point, Step, WIDTH, Wire, direction, number_at, outlet, route, tool},
+    browser::{self, direction},
+    diagram::{self, Camera, HEIGHT, Point, Step, WIDTH, Wire, number_at, outlet, route, tool},
     ui::{
         icon::Icon,
         layout::{div, span},
@@ -35,12 +35,11 @@ impl Board {
         let (carried, drawing, held) = (StoredValue::default(), RwSignal::default(), StoredValue::default());
         let board = Self { editor, camera: Camera::new(), blamed, carried, drawing, held };
         Effect::new(move || {
-            let listeners = [
+            browser::keep_listening(vec![
                 window_event_listener(ev::pointermove, move |event| board.drag(&event)),
                 window_event_listener(ev::pointerup, move |event| board.release(&event)),
                 window_event_listener(ev::pointercancel, move |_| board.held.set_value(None)),
-            ];
-            on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
+            ]);
         });
         board
     }

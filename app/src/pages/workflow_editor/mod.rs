@@ -13,12 +13,14 @@ use super::job_form::{identity, policies, schedule};
 use crate::{
     Link,
     backend::jobs::JobDraft,
+    browser,
+    diagram::Step,
     leaving,
     place::here,
     ui::{
         field::row,
         form::{Form, hidden},
-        layout::{div, link, section},
+        layout::{div, link, section, submit_button},
         notice,
     },
 };
@@ -51,16 +53,16 @@ pub fn fields(form: Form, draft: JobDraft, back: &Link) -> Vec<AnyView> {
     vec![
         form.keep("kind"),
         view! { <div class="workflow-form" on:input=note_typing>{content}</div> }.into_any(),
-        form.saving_footer(vec![link("button", back, t!("Cancel", "取消")), form.button("button primary", save)]),
+        form.saving_footer(vec![link("button", back, t!("Cancel", "取消")), submit_button("button primary", save)]),
     ]
 }
 
-fn graph(form: Form, editor: Editor, choices: Vec<crate::diagram::Step>) -> AnyView {
+fn graph(form: Form, editor: Editor, choices: Vec<Step>) -> AnyView {
     let problem = form.problem_of("nodes");
     let board = Board::new(editor, Signal::derive(move || blamed_node(&problem.get()?)));
     let show_blamed = move |_: &(), _: Option<&()>, _| {
         if problem.read_untracked().is_some() {
-            crate::browser::scroll_to(".workflow-form");
+            browser::scroll_to(".workflow-form");
         }
         board.blamed.get_untracked().map(|node| board.go_to(node))
     };

@@ -12,6 +12,7 @@ use crate::{
         icon::Icon,
         layout::{div, span},
     },
+    words::say,
 };
 
 /// `first` is what an empty search finds.
@@ -23,7 +24,7 @@ pub fn view(board: Board, first: Vec<Step>) -> AnyView {
             match step_choices(Fields::of("q", &asked)).await {
                 _ if typed.try_get_untracked() != Some(asked) => {}
                 Ok(steps) => found.set(steps),
-                Err(fault) => board.editor.message.set(crate::words::say(&fault.0.text)),
+                Err(fault) => board.editor.message.set(say(&fault.0.text)),
             }
         });
     };

@@ -4,7 +4,7 @@ mod header;
 mod node;
 mod timeline;
 
-use fanfold_model::{NodeRun, NodeState, WorkflowRun};
+use fanfold_model::{Kind, NodeRun, NodeState, WorkflowRun};
 use leptos::prelude::*;
 
 use crate::{
@@ -59,12 +59,17 @@ impl Shown<'_> {
 
     fn own_run(self) -> Option<Link> {
         let link = Link::run_of(self.step.kind?, self.node.run?);
-        let has_only_logs = self.node.subtasks.total == 0 && self.step.kind == Some(fanfold_model::Kind::Job);
+        let has_only_logs = self.node.subtasks.total == 0 && self.step.kind == Some(Kind::Job);
         Some(link.with("tab", if has_only_logs && self.node.state.is_final() { "logs" } else { "" }))
     }
 
+    /// As a command names it.
+    fn path(self) -> String {
+        format!("{}/{}", self.run.id, self.node.name)
+    }
+
     fn dialog(self, command: Command) -> Link {
-        here().dialog(command, format!("{}/{}", self.run.id, self.node.name))
+        here().dialog(command, self.path())
     }
 }
 

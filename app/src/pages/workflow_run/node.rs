@@ -12,7 +12,7 @@ use crate::{
         form::action_button,
         icon::Icon,
         json,
-        layout::{button, div, facts, link, section, span},
+        layout::{button, close_button, div, facts, link, section, span},
         notice::{notice, warning},
         run_table,
         status::Status,
@@ -52,25 +52,18 @@ pub fn card(picture: &Picture, place: usize, shown: Shown, is_chosen: bool) -> A
         link("face", &shown.own_run().unwrap_or_else(|| shown.details()), face),
         link("corner", &shown.details(), details),
     );
-    let is_off = matches!(node.state, NodeState::Skipped | NodeState::Disabled | NodeState::Blocked);
-    let class = format!(
-        "toned {} {}",
-        status.tone,
-        if is_chosen {
-            "chosen"
-        } else if is_off {
-            "off"
-        } else {
-            ""
-        }
-    );
+    let look = match node.state {
+        _ if is_chosen => "chosen",
+        NodeState::Skipped | NodeState::Disabled | NodeState::Blocked => "off",
+        _ => "",
+    };
+    let class = format!("toned {} {look}", status.tone);
     diagram::node(picture, place, &class, content.into_any())
 }
 
 pub fn panel(shown: Shown) -> AnyView {
     let Shown { node, step, .. } = shown;
-    let close =
-        link("button quiet", &here().with("node", ""), (Icon::CLOSE.view(), span("unseen", t!("Close", "关闭"))));
+    let close = close_button(&here().with("node", ""));
     let head = view! { <div class="side-head">{step.icon().view()} <h2>{node.name.clone()}</h2> {close}</div> };
     let what = step.link().map_or_else(
         || step.kind.map_or_else(|| step.target.clone(), |_| step.caption()).into_any(),
@@ -100,8 +93,8 @@ fn repairs(shown: Shown) -> Vec<AnyView> {
     if !may(Role::Operator, &shown.run.app) {
         return Vec::new();
     }
-    let on = format!("{}/{}", shown.run.id, shown.node.name);
-    let retry = || div("leading", action_button(Command::RetryNode, &on, Icon::RETRY, t!("Retry", "重试")));
+
+    let retry = || div("leading", action_button(Command::RetryNode, shown.path(), Icon::RETRY, t!("Retry", "重试")));
     let rerun = button("button", &shown.dialog(Command::RerunFrom), Icon::PLAY, t!("Rerun from here", "从此节点重跑"));
     let mark = link("button", &shown.dialog(Command::MarkNode), t!("Mark as succeeded", "标记为成功"));
     match shown.node.state {

@@ -7,13 +7,13 @@ use leptos::prelude::*;
 use super::{role_chip, role_choices, role_legend};
 use crate::{
     Command, Fields, Link,
-    dialogs::buttons,
     place::here,
     ui::{
-        filter::datalist,
+        dialog::buttons,
+        field::{datalist, named},
         form::{Form, lone_button},
         icon::Icon,
-        layout::{Heading, button, div, link, section, span, table},
+        layout::{Heading, button, div, link, section, span, submit_button, table},
         notice,
     },
 };
@@ -46,12 +46,12 @@ pub async fn page(api: Api, _: Fields) -> Result<AnyView, Problem> {
 fn row(Member { user, app, role }: Member) -> Vec<AnyView> {
     let place = format!("{user}/{}", app.as_deref().unwrap_or_default());
     let change = link("button small", &here().dialog(Command::GrantRole, &place), t!("Change", "修改"));
-    let remove = view! { <button class="button small">{t!("Remove", "移除")}</button> }.into_any();
+    let remove = submit_button("button small", t!("Remove", "移除"));
     vec![
-        (user, app.clone().map(|app| span("tag muted on-phone", app))).into_any(),
+        (user, app.clone().map(|app| span("tag muted phone-only", app))).into_any(),
         role_chip(role),
         app.map_or_else(|| span("muted", whole()), |app| link("", &Link::application(&app), app)),
-        div("actions", (change, lone_button(Command::WithdrawRole, &Fields::of("on", place), remove))),
+        div("row-actions", (change, lone_button(Command::WithdrawRole, &Fields::of("on", place), remove))),
     ]
 }
 
@@ -65,9 +65,8 @@ pub async fn grant(api: &Api, query: &Fields) -> Result<AnyView, Problem> {
     let is_named = |member: &Member| member.user == user && member.app.as_deref().unwrap_or_default() == app;
     let held = api.members().await?.into_iter().find(is_named).map(|member| member.role);
 
-    let apps = api.application_names(Role::Admin).into_iter().map(|name| (name.clone(), name));
     let mut places = Vec::from_iter(api.may_in_namespace(Role::Admin).then(|| (String::new(), whole().to_owned())));
-    places.extend(apps);
+    places.extend(named(&api.application_names(Role::Admin)));
     places.retain(|(place, _)| held.is_none() || place == app);
     // Only the installation's admins know who else there is.
     let users = api.users().await.unwrap_or_default().into_iter().map(|user| user.name);

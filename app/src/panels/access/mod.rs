@@ -1,39 +1,17 @@
-//! Members, users, namespaces, API tokens and worker keys.
+//! Members, users, namespaces and API tokens.
 
-pub mod keys;
 pub mod members;
 pub mod namespaces;
 pub mod tokens;
 pub mod users;
 
-use fanfold_model::{Problem, Role, text};
-use fanfold_service::Api;
+use fanfold_model::Role;
 use leptos::prelude::*;
 
-use crate::{
-    Command, Fields,
-    ui::{
-        field::{Choice, choices},
-        layout::span,
-    },
+use crate::ui::{
+    field::{Choice, choices},
+    layout::{facts, span},
 };
-
-/// The form of whichever dialog the query's `do` names. Sending it is what checks the viewer's rights.
-pub async fn dialog(api: Api, query: Fields) -> Result<AnyView, Problem> {
-    match Command::parse(query.get("do")) {
-        Some(Command::GrantRole) => members::grant(&api, &query).await,
-        Some(Command::CreateNamespace) => Ok(namespaces::create()),
-        Some(Command::DeleteNamespace) => Ok(namespaces::delete(query)),
-        Some(Command::CreateUser) => Ok(users::create(&api)),
-        Some(Command::SetPassword) => Ok(users::set_password(query)),
-        Some(Command::DisableUser) => Ok(users::disable(query)),
-        Some(Command::DeleteUser) => Ok(users::delete(query)),
-        Some(Command::CreateToken) => tokens::create(&api).await,
-        Some(Command::RevokeToken) => tokens::revoke(&api, query).await,
-        Some(Command::ReplaceKey) => keys::replace(&api, query).await,
-        _ => Err(Problem::not_found(text!("there is no such dialog", "对话框不存在"))),
-    }
-}
 
 fn role_name(role: Role) -> &'static str {
     match role {
@@ -68,5 +46,5 @@ fn role_legend() -> AnyView {
         Role::Admin => t!("Also hands out roles.", "还可分配角色。"),
     };
     let roles = Role::ALL.iter().map(|&role| (role_name(role), about(role).into_any()));
-    crate::ui::layout::facts("facts roles", roles.collect())
+    facts("facts roles", roles.collect())
 }

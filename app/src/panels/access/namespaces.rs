@@ -7,9 +7,9 @@ use leptos::prelude::*;
 use super::role_chip;
 use crate::{
     Command, Fields, Link,
-    dialogs::{buttons, confirm},
     place::here,
     ui::{
+        dialog::{buttons, confirm},
         form::Form,
         icon::Icon,
         layout::{Heading, button, div, link, menu, span, table},
@@ -58,7 +58,7 @@ pub async fn page(api: Api, _: Fields) -> Result<AnyView, Problem> {
             (enter("", Link::overview(), &name, false, name.clone().into_any()), this).into_any(),
             role_chip(role),
             grouped(applications).into_any(),
-            div("actions", (delete, members)),
+            div("row-actions", (delete, members)),
         ]
     };
     Ok((heading, div("panel list", table(&columns, namespaces.into_iter().map(row)))).into_any())

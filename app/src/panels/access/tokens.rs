@@ -7,9 +7,9 @@ use leptos::prelude::*;
 use super::{role_chip, role_choices};
 use crate::{
     Command, Done, Fields,
-    dialogs::{buttons, closed, confirm, then_show},
     place::here,
     ui::{
+        dialog::{buttons, confirm, done},
         field::row,
         form::Form,
         icon::Icon,
@@ -70,7 +70,7 @@ fn cells(token: Token, me: &str) -> Vec<AnyView> {
 }
 
 /// The field `scope` is `namespace/application`, `namespace/` or nothing.
-pub async fn create(api: &Api) -> Result<AnyView, Problem> {
+pub fn create(api: &Api) -> AnyView {
     let (namespace, mut scopes) = (api.namespace(), Vec::new());
     if api.may_somewhere(Role::Viewer) {
         scopes.push((format!("{namespace}/"), tf!("The namespace {namespace}", "命名空间 {namespace}")));
@@ -82,10 +82,13 @@ pub async fn create(api: &Api) -> Result<AnyView, Problem> {
 
     let values = Fields::of("scope", &scopes[0].0).with("role", Role::Viewer).with("expires_in", "90d");
     let form = Form::new(Command::CreateToken, values);
+    if let Some(Done::Token(token)) = form.done() {
+        return issued(token);
+    }
     let roles = role_choices(api.rights().role_somewhere().unwrap_or(Role::Viewer));
     let never_more =
         t!("A token never has more rights than you have at the moment.", "令牌的权限不会超过你当前的权限。");
-    let fields = vec![
+    form.view(vec![
         form.text("name", t!("Name", "名称"))
             .hint(t!("What it is for, such as deploy.", "令牌的用途，例如 deploy。"))
             .autofocus()
@@ -96,18 +99,16 @@ pub async fn create(api: &Api) -> Result<AnyView, Problem> {
             form.select("expires_in", t!("Expires in", "有效期"), lives.into()),
         ]),
         buttons(form, t!("Create token", "创建令牌")),
-    ];
-    Ok(then_show(form, fields, issued))
+    ])
 }
 
-fn issued(done: Done) -> Option<AnyView> {
-    let Done::Token(token) = done else { return None };
+fn issued(token: String) -> AnyView {
     let once = t!("Copy the token now. It is shown only this once.", "请立即复制令牌，它只显示这一次。");
     let origin = viewer().read_value().origin.clone();
     let call = format!("curl -H \"Authorization: Bearer {token}\" {origin}/api/v1/account");
-    let footer = div("form-footer", div("actions", link("button primary", &closed(), t!("Done", "完成"))));
+
     let copies = (copyable(t!("API token", "API 令牌"), token), copyable(t!("Try it", "试一试"), call));
-    Some(div("form", (notice::warning(once), copies, footer)))
+    div("form", (notice::warning(once), copies, done(())))
 }
 
 pub async fn revoke(api: &Api, query: Fields) -> Result<AnyView, Problem> {

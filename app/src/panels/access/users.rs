@@ -7,13 +7,13 @@ use leptos::prelude::*;
 use super::{role_choices, role_name};
 use crate::{
     Command, Fields,
-    dialogs::{buttons, confirm},
-    place::{filters, here},
+    place::here,
     ui::{
+        dialog::{buttons, confirm, done},
         filter::Filter,
         form::{Form, lone_button},
         icon::Icon,
-        layout::{Heading, button, div, link, more, span, table},
+        layout::{Heading, button, chips, div, link, more, span, submit_button, table},
         notice,
         status::Status,
         time,
@@ -26,7 +26,7 @@ pub async fn page(api: Api, query: Fields) -> Result<AnyView, Problem> {
     let (mut users, part) = (api.users().await?, query.get("q").trim().to_lowercase());
     users.retain(|user| user.name.contains(&part));
     let add = button("button primary", &here().dialog(Command::CreateUser, ""), Icon::PLUS, t!("New user", "新建用户"));
-    let filter = Filter(filters());
+    let filter = Filter::of_page();
     let search = filter.search("q", t!("Search users", "搜索用户"), t!("Part of a user’s name", "用户名中的文字"));
     let columns = [
         (t!("User", "用户"), "name"),
@@ -69,7 +69,7 @@ fn row(user: User) -> Vec<AnyView> {
         roles(&user),
         if ways.is_empty() { t!("Nothing yet", "暂无").into_any() } else { ways.into_any() },
         time::when(user.created_at),
-        div("actions", more(actions(&user))),
+        div("row-actions", more(actions(&user))),
     ]
 }
 
@@ -79,18 +79,13 @@ fn roles(user: &User) -> AnyView {
         span("chip", (place, span("aside", role_name(*role))))
     };
     let admin = user.admin.then(|| span("chip", t!("Admin of the installation", "系统管理员")));
-    let chips = Vec::from_iter(admin.into_iter().chain(user.grants.iter().map(chip)));
-    if chips.is_empty() { span("muted", t!("None", "无")) } else { span("chips", chips) }
+    chips(admin.into_iter().chain(user.grants.iter().map(chip)).collect())
 }
 
 fn actions(User { name, admin, disabled, .. }: &User) -> Vec<AnyView> {
     let dialog = |command, words| link("", &here().dialog(command, name), words);
     let at_once = |command, flag: bool, words: &'static str| {
-        lone_button(
-            command,
-            &Fields::of("on", name).with_flag("admin", flag),
-            view! { <button>{words}</button> }.into_any(),
-        )
+        lone_button(command, &Fields::of("on", name).with_flag("admin", flag), submit_button("", words))
     };
     vec![
         link(
@@ -152,4 +147,19 @@ pub fn delete(query: Fields) -> AnyView {
         "该用户的角色、登录和 API 令牌将一并删除，其任务和审计记录会保留。"
     );
     confirm(Command::DeleteUser, query, what, t!("Delete user", "删除用户"))
+}
+
+/// The viewer's own.
+pub fn change_password() -> AnyView {
+    let form = Form::new(Command::ChangePassword, Fields::default());
+    if form.done().is_some() {
+        return done(notice::notice("succeeded", Icon::SUCCEEDED, t!("The password is changed.", "密码已修改。")));
+    }
+    let others = t!("Your other sessions will be signed out.", "你在其他地方的登录将被注销。");
+    form.view(vec![
+        form.password("current", t!("Current password", "当前密码"), "current-password").autofocus().view(),
+        form.password("new", t!("New password", "新密码"), "new-password").view(),
+        form.password("again", t!("New password again", "确认新密码"), "new-password").hint(others).view(),
+        buttons(form, t!("Change password", "修改密码")),
+    ])
 }

@@ -7,9 +7,9 @@ use leptos::prelude::*;
 use super::channels::kind_name;
 use crate::{
     Command, Fields,
-    backend::alert_fields,
-    dialogs::buttons,
+    forms::alerts::of_channel,
     ui::{
+        dialog::buttons,
         field::{Field, choices, row},
         form::Form,
         layout::div,
@@ -17,12 +17,12 @@ use crate::{
     words::lang,
 };
 
-pub async fn channel_form(api: Api, query: Fields) -> Result<AnyView, Problem> {
+pub async fn channel_form(api: &Api, query: Fields) -> Result<AnyView, Problem> {
     let saved = match query.get("on") {
         "" => None,
         name => Some(api.channel(name).await?),
     };
-    let values = saved.as_ref().map_or_else(|| Fields::of("language", lang()), alert_fields::of_channel);
+    let values = saved.as_ref().map_or_else(|| Fields::of("language", lang()), of_channel);
     let (form, has_secret) = (Form::new(Command::SaveChannel, values), saved.as_ref().is_some_and(|it| it.has_secret));
     let kinds = saved.as_ref().map_or(ChannelKind::ALL.to_vec(), |saved| vec![saved.kind]);
     let name = form.text("name", t!("Name", "名称"));

@@ -3,8 +3,9 @@ use fanfold_service::Api;
 use leptos::prelude::*;
 
 use crate::{
-    Command, Link,
+    Command, Fields, Link,
     ui::{
+        dialog::confirm,
         form::{action_button, posted},
         icon::Icon,
         layout::{button, div, link, span, table},
@@ -93,4 +94,9 @@ fn state(channel: &Channel) -> AnyView {
     let next = span("muted", (t!("Next try: ", "下次发送："), time::when(next)));
     let cause = channel.error.as_ref().map(|cause| div("muted cause", say(cause)));
     (div("delivery", (status.view(), unsent, next)), cause).into_any()
+}
+
+pub fn delete(query: Fields) -> AnyView {
+    let what = t!("Alerts that it has not sent are never sent.", "尚未发出的告警将不再发送。");
+    confirm(Command::DeleteChannel, query, what, t!("Delete", "删除"))
 }

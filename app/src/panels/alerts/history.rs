@@ -5,7 +5,6 @@ use leptos::prelude::*;
 use super::{scope_controls, subject};
 use crate::{
     Fields, Link,
-    backend::alert_fields,
     ui::{
         field::choices,
         filter::Filter,
@@ -15,14 +14,13 @@ use crate::{
         status::Status,
         time,
     },
-    words::say,
+    words::{lang, say},
 };
 
 pub async fn list(api: &Api, query: &Fields) -> Result<AnyView, Problem> {
-    let (page, values) = (api.alerts(&alert_fields::read_query(query)?).await?, query.clone());
-    let filter = Filter(Memo::new(move |_| values.clone()));
+    let (page, filter) = (api.alerts(&query.alert_query()?).await?, Filter::of_page());
     let kinds = choices(AlertKind::ALL, |kind| status(kind).word);
-    let mut controls = scope_controls(api, filter).await?;
+    let mut controls = scope_controls(api, filter);
     controls.push(filter.any_or("alert", t!("Alert", "告警类型"), t!("All alerts", "全部类型"), kinds));
     controls.push(filter.checkbox("unsent", t!("Not sent yet", "尚未发出")));
     let columns = [
@@ -62,7 +60,7 @@ fn status(kind: AlertKind) -> Status {
         AlertKind::NoWorker => ("retrying", Icon::WARNING),
         AlertKind::Recovered => ("succeeded", Icon::SUCCEEDED),
     };
-    Status::new(tone, icon, kind.title(crate::words::lang()))
+    Status::new(tone, icon, kind.title(lang()))
 }
 
 fn row(alert: &Alert) -> Vec<AnyView> {

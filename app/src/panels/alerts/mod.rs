@@ -1,12 +1,12 @@
 //! The alerts that were raised, their rules and their channels.
 
 mod channel_form;
-mod channels;
+pub mod channels;
 mod history;
 mod rule_form;
-mod rules;
+pub mod rules;
 
-use fanfold_model::{Channel, Kind, Problem};
+use fanfold_model::{Channel, Kind, Problem, Role};
 use fanfold_service::Api;
 use leptos::prelude::*;
 
@@ -14,7 +14,6 @@ pub use self::{channel_form::channel_form, rule_form::rule_form};
 use crate::{
     Fields, Link,
     ui::{
-        field::none_or,
         filter::Filter,
         layout::{Heading, choice, div, link, span},
         notice,
@@ -58,13 +57,11 @@ fn subject(app: &str, subject: Option<(Kind, &str)>) -> (Link, String) {
 }
 
 /// The controls that narrow a list to an application, and show the job or workflow that a link has chosen.
-async fn scope_controls(api: &Api, filter: Filter) -> Result<Vec<AnyView>, Problem> {
-    let names = Vec::from_iter(api.applications().await?.into_iter().map(|app| app.name));
-    let applications = none_or(t!("All applications", "全部应用"), &names);
-    Ok(vec![
+fn scope_controls(api: &Api, filter: Filter) -> Vec<AnyView> {
+    vec![
         filter.keep("tab"),
-        filter.select("app", t!("Application", "应用"), applications),
+        filter.application(&api.application_names(Role::Viewer)),
         filter.chip("job", |job| tf!("Job {job}", "任务 {job}")),
         filter.chip("workflow", |workflow| tf!("Workflow {workflow}", "工作流 {workflow}")),
-    ])
+    ]
 }

@@ -5,38 +5,34 @@ use leptos::prelude::*;
 use super::channels::kind_name;
 use crate::{
     Command, Fields, Link,
-    backend::alert_fields::{self, CHANNEL},
-    dialogs::buttons,
+    forms::alerts::{CHANNEL, of_rule},
     ui::{
-        field::{none_or, row},
-        filter::datalist,
+        dialog::buttons,
+        field::{datalist, named, none_or, row},
         form::Form,
         layout::{div, link, span},
     },
-    viewer::{may, viewer},
+    viewer::viewer,
     words::lang,
 };
 
-pub async fn rule_form(api: Api, query: Fields) -> Result<AnyView, Problem> {
+pub async fn rule_form(api: &Api, query: Fields) -> Result<AnyView, Problem> {
     let (on, channels) = (query.get("on"), api.channels().await?);
     let values = match on {
         "" => suggestion(&query, &channels)?,
-        name => alert_fields::of_rule(&api.alert_rule(name).await?.rule).with("name", name).with("on", name),
+        name => of_rule(&api.alert_rule(name).await?.rule).with("name", name).with("on", name),
     };
-    let applications = api.applications().await?.into_iter().map(|app| (app.name.clone(), app.name));
-    let applications = Vec::from_iter(
-        applications
-            .filter(|(app, _)| if on.is_empty() { may(Role::Developer, app) } else { app == values.get("app") }),
-    );
+    let applications =
+        if on.is_empty() { api.application_names(Role::Developer) } else { vec![values.get("app").to_owned()] };
     let calendars = Vec::from_iter(api.calendars().await?.into_iter().map(|calendar| calendar.name));
-    let of_app = JobQuery { app: values.has("app").then(|| values.get("app").to_owned()), ..JobQuery::default() };
+    let of_app = JobQuery { app: values.text("app"), ..JobQuery::default() };
     let jobs = Vec::from_iter(api.jobs(&of_app).await?.items.into_iter().map(|job| job.name));
 
     let form = Form::new(Command::SaveAlertRule, values);
     let name = form.text("name", t!("Name", "名称")).readonly(!on.is_empty()).class("full");
     let watched = row(vec![
         if on.is_empty() { name.autofocus() } else { name },
-        form.select("app", t!("Application", "应用"), applications),
+        form.select("app", t!("Application", "应用"), named(&applications)),
         form.text("job", t!("Only the job", "仅限任务")).placeholder(t!("All", "全部")).list("watched-jobs"),
         form.text("workflow", t!("Or the workflow", "或工作流")),
     ]);
@@ -53,7 +49,7 @@ pub async fn rule_form(api: Api, query: Fields) -> Result<AnyView, Problem> {
 
 /// A new rule, for what the list behind it is narrowed to.
 fn suggestion(query: &Fields, channels: &[Channel]) -> Result<Fields, Problem> {
-    let scope = alert_fields::read_query(query)?;
+    let scope = query.alert_query()?;
     let name = scope.subject().map(|(_, name)| name.to_owned()).or(scope.app.clone());
     let rule = AlertRule {
         app: scope.app.unwrap_or_default(),
@@ -67,7 +63,7 @@ fn suggestion(query: &Fields, channels: &[Channel]) -> Result<Fields, Problem> {
         ..AlertRule::default()
     };
     let zone = viewer().read_value().zone.clone();
-    Ok(alert_fields::of_rule(&rule).with_some("name", name).with("not_succeeded_by.timezone", zone))
+    Ok(of_rule(&rule).with_some("name", name).with("not_succeeded_by.timezone", zone))
 }
 
 fn conditions(form: Form) -> AnyView {

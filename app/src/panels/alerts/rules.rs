@@ -5,9 +5,9 @@ use leptos::prelude::*;
 use super::{scope_controls, subject};
 use crate::{
     Command, Fields, Link,
-    backend::alert_fields,
     place::here,
     ui::{
+        dialog::confirm,
         filter::Filter,
         icon::Icon,
         layout::{button, div, link, span, table},
@@ -23,7 +23,7 @@ pub fn create() -> Option<AnyView> {
 }
 
 pub async fn list(api: &Api, query: &Fields) -> Result<AnyView, Problem> {
-    let (scope, mut rules, values) = (alert_fields::read_query(query)?, api.alert_rules().await?, query.clone());
+    let (scope, mut rules) = (query.alert_query()?, api.alert_rules().await?);
     // A job is also watched by the rules for its whole application.
     rules.retain(|NamedAlertRule { rule, .. }| {
         scope.app.as_ref().is_none_or(|app| *app == rule.app)
@@ -50,8 +50,8 @@ pub async fn list(api: &Api, query: &Fields) -> Result<AnyView, Problem> {
     } else {
         table(&columns, rules.iter().map(row))
     };
-    let filter = Filter(Memo::new(move |_| values.clone()));
-    Ok((filter.view(scope_controls(api, filter).await?), div("panel list", content)).into_any())
+    let filter = Filter::of_page();
+    Ok((filter.view(scope_controls(api, filter)), div("panel list", content)).into_any())
 }
 
 fn row(NamedAlertRule { name, rule }: &NamedAlertRule) -> Vec<AnyView> {
@@ -97,4 +97,9 @@ fn conditions(rule: &AlertRule) -> Vec<String> {
         plain(rule.recovered, AlertKind::Recovered),
     ];
     conditions.into_iter().flatten().collect()
+}
+
+pub fn delete(query: Fields) -> AnyView {
+    let what = t!("The alerts that it has raised stay.", "它已产生的告警会保留。");
+    confirm(Command::DeleteAlertRule, query, what, t!("Delete", "删除"))
 }

@@ -6,12 +6,12 @@ use leptos::prelude::*;
 
 use crate::{
     Command, Done, Fields, Link,
-    dialogs::applications::snippets,
+    panels::applications::{dialogs, keys::snippets},
     place::here,
     ui::{
         form::{Form, lone_button},
         icon::Icon,
-        layout::{Heading, button, div, link, paragraph, span},
+        layout::{Heading, button, div, link, paragraph, span, submit_button},
         names, notice,
         status::Status,
     },
@@ -79,14 +79,15 @@ fn step((name, outcome, content): (&'static str, Option<String>, Option<AnyView>
 }
 
 fn register(form: Form) -> AnyView {
-    let hint = t!("One deployed service, such as billing.", "对应一个已部署的服务，例如 billing。");
-    let name = form.text("name", t!("Name", "名称")).hint(hint).view();
-    form.view(vec![name, form.footer(vec![form.button("button primary", t!("Register", "注册"))])])
+    form.view(vec![
+        dialogs::name(form).view(),
+        form.footer(vec![submit_button("button primary", t!("Register", "注册"))]),
+    ])
 }
 
 fn connect(application: &Application, registered: Form) -> AnyView {
-    let how = match registered.outcome.get() {
-        Some(Ok(Done::Key(IssuedKey { worker_key, .. }))) => {
+    let how = match registered.done() {
+        Some(Done::Key(IssuedKey { worker_key, .. })) => {
             let once = t!(
                 "These hold the worker key, which is shown only this once.",
                 "以下内容包含执行器密钥，它只显示这一次。"
@@ -114,7 +115,7 @@ fn first_run(app: &str, workers: &[Worker]) -> AnyView {
     let offer = |handler: &&Handler| {
         let content = (Icon::PLAY.view(), handler.name.clone(), span("aside", names::mode(handler.kind)));
         let values = Fields::of("on", format!("{app}/{}", handler.name)).with("mode", handler.kind);
-        lone_button(Command::FirstRun, &values, view! { <button class="button">{content}</button> }.into_any())
+        lone_button(Command::FirstRun, &values, submit_button("button", content))
     };
     let offers = (!handlers.is_empty()).then(|| {
         let what = t!(

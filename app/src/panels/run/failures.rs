@@ -1,16 +1,14 @@
 //! A run's failures by cause, and the dialog that retries or skips those of one.
 
-use fanfold_model::{
-    CAUSE_MASK, CauseId, Concentration, FailureGroup, Failures, Problem, Role, Run, RunId, SubtaskQuery, text,
-};
+use fanfold_model::{CAUSE_MASK, Concentration, FailureGroup, Failures, Problem, Role, Run, SubtaskQuery, text};
 use fanfold_service::Api;
 use leptos::prelude::*;
 
 use crate::{
     Command, Fields, Link,
-    dialogs::buttons,
     place::here,
     ui::{
+        dialog::buttons,
         form::{Form, hidden},
         icon::Icon,
         layout::{choice, div, link, paragraph, span},
@@ -119,29 +117,22 @@ fn message(masked: &str) -> AnyView {
     div("cause-message", Vec::from_iter(masked.split(CAUSE_MASK).enumerate().map(piece)))
 }
 
-/// The run and the cause in a form's field `on`.
-pub fn group_in(form: &Fields) -> Result<(RunId, CauseId), Problem> {
-    let (run, cause) = form.get("on").split_once('/').unwrap_or_default();
-    Ok((run.parse()?, cause.parse()?))
-}
-
-pub async fn dialog(api: Api, query: Fields) -> Result<AnyView, Problem> {
-    let (id, cause) = group_in(&query)?;
+pub async fn dialog(api: &Api, command: Command, query: Fields) -> Result<AnyView, Problem> {
+    let (id, cause) = query.group_in("on")?;
     let members = SubtaskQuery { run: Some(id), cause: Some(cause), limit: Some(1), ..SubtaskQuery::default() };
     let gone = || Problem::conflict(text!("no failed subtask has this cause any more", "已没有因该原因失败的子任务"));
     let count = api.subtasks(&members).await?.total.filter(|count| *count > 0).ok_or_else(gone)?;
     let group = api.failures(id).await?.groups.into_iter().find(|group| group.cause == cause);
-    let (subtasks, skips) = (names::subtasks(count), Command::parse(query.get("do")) == Some(Command::SkipGroup));
-    let form = Form::new(if skips { Command::SkipGroup } else { Command::RetryGroup }, query);
+    let (subtasks, form) = (names::subtasks(count), Form::new(command, query));
     let mut fields = Vec::from_iter(group.map(|group| message(&group.message)));
     fields.push(hidden("count", count));
-    if skips {
+    if command == Command::SkipGroup {
         fields.extend([
             paragraph(tf!(
                 "This skips the {subtasks} with this cause. The run can then succeed without them.",
                 "将跳过因该原因失败的 {subtasks}，本次运行可以不依赖它们而成功。"
             )),
-            form.text("reason", t!("Reason", "原因")).autofocus().view(),
+            form.reason().view(),
             buttons(form, tf!("Skip {subtasks}", "跳过 {subtasks}")),
         ]);
     } else {

@@ -1,29 +1,36 @@
 //! A run's subtasks and its log, as the page's filters narrow them.
 
-use fanfold_model::{LogLine, LogQuery, Order, Page, Problem, Role};
+use fanfold_model::{LogLine, LogQuery, Order, Page, Problem, Role, RunId, SubtaskQuery, TaskState};
 use fanfold_service::Api;
 use leptos::prelude::*;
 
 use crate::{
     Command, Fields, Link,
-    backend::search::{Subtasks, subtasks_for},
+    panels::{
+        log_lines::{self, Source},
+        subtask_table,
+    },
     place::here,
     ui::{
         icon::Icon,
         layout::{button, div, download, link, span},
-        log::{self, Source},
-        retention, subtask_table,
+        retention,
     },
     viewer::may,
     words::{counted, total},
 };
 
 pub async fn subtasks(api: Api, query: Fields) -> Result<AnyView, Problem> {
-    let Subtasks { page, failed } = subtasks_for(&api, &query).await?;
+    let (run, wanted) = (query.get("run").parse()?, query.subtask_query()?);
+    let (page, mut failed) = api.subtasks_and_failed(run, &wanted).await?;
+    // A retry takes no notice of a state or a time that the list is narrowed to.
+    if wanted.state.is_some_and(|state| state != TaskState::Failed) || wanted.from.or(wanted.to).is_some() {
+        failed = count_failed(&api, run, &query).await?;
+    }
     let may_retry = page.items.first().is_some_and(|subtask| may(Role::Operator, &subtask.app));
     let retry = (failed > 0 && may_retry).then(|| {
         let words = counted(failed, "Retry # failed subtask", "Retry # failed subtasks", "重试 # 个失败的子任务");
-        button("button", &here().dialog(Command::Retry, query.get("run")), Icon::RETRY, words)
+        button("button", &here().dialog(Command::Retry, run), Icon::RETRY, words)
     });
     let export = (!page.items.is_empty()).then(|| download(&file("subtasks", &query), t!("Export CSV", "导出 CSV")));
     let when_none = t!(
@@ -32,6 +39,20 @@ pub async fn subtasks(api: Api, query: Fields) -> Result<AnyView, Problem> {
     );
     let list = div("panel list", subtask_table::results(page, false, when_none));
     Ok((div("list-actions", (export, retry)), list).into_any())
+}
+
+/// Those with the labels and the cause of `query`. It reads only blocks that have a failure.
+pub async fn count_failed(api: &Api, run: RunId, query: &Fields) -> Result<u64, Problem> {
+    let SubtaskQuery { label, label_exact, cause, .. } = query.subtask_query()?;
+    let failed = SubtaskQuery {
+        label,
+        label_exact,
+        cause,
+        state: Some(TaskState::Failed),
+        limit: Some(1),
+        ..SubtaskQuery::default()
+    };
+    Ok(api.subtasks_and_failed(run, &failed).await?.1)
 }
 
 fn file(name: &str, query: &Fields) -> Link {
@@ -47,7 +68,7 @@ pub async fn log(api: Api, query: Fields) -> Result<AnyView, Problem> {
         tail(page, query.has("cursor"))
     } else {
         let when_none = t!("Lines appear here as the handler writes them.", "处理器输出日志后会实时显示在这里。");
-        log::results(&page, Source::Task, when_none)
+        log_lines::results(&page, Source::Task, when_none)
     };
     Ok((div("list-actions", save), div("panel list", lines)).into_any())
 }
@@ -65,7 +86,7 @@ fn tail(mut page: Page<LogLine>, is_earlier: bool) -> AnyView {
     let latest = is_earlier.then(|| link("button", &here().without(&["cursor"]), t!("Latest lines", "最新日志")));
     view! {
         <div class="tail" role="region" tabindex="0" aria-label=t!("Log", "日志")>
-            {log::lines(&page.items, Source::Task, None)}
+            {log_lines::lines(&page.items, Source::Task, None)}
         </div>
         {div("pager", (span("muted", count), earlier, latest))}
         {kept}

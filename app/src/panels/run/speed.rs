@@ -8,11 +8,14 @@ use leptos::prelude::*;
 use super::stages::{rate, time_left};
 use crate::{
     Fields, Link,
-    panels::chart::{Chart, Colour, Series, Slot, Unit},
+    panels::{
+        chart::{Chart, Colour, Series, Slot, Unit},
+        subtask_table,
+    },
     place::here,
     ui::{
         layout::{div, facts, link, section, span, table},
-        names, notice, subtask_table,
+        names, notice,
         time::{clock, date_and_time, duration},
     },
     words::{counted, grouped},

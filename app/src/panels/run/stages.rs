@@ -12,7 +12,7 @@ use crate::{
         layout::{choice, div, link, section, span},
         names,
         status::{BAR_ORDER, Status, bar, progress_bar},
-        time,
+        task, time,
     },
     words::{counted, grouped},
 };
@@ -35,8 +35,7 @@ pub fn strip(run: &Run) -> AnyView {
 
 fn stage(name: &'static str, to: &Link, status: Status, took: AnyView, detail: String) -> AnyView {
     let head = div("stage-head", (link("stage-name", to, name), span("muted", took)));
-    view! { <li class=format!("stage stage-{}", status.tone)>{head} {status.view()} {div("stage-detail", detail)}</li> }
-        .into_any()
+    view! { <li class="stage">{head} {status.view()} {div("stage-detail", detail)}</li> }.into_any()
 }
 
 fn not_run() -> Status {
@@ -92,7 +91,7 @@ fn result(run: &Run) -> AnyView {
         _ => div("result", text),
     };
     let head = div("stage-head", link("stage-name", &Link::run(run.id).with("tab", "data"), t!("Result", "结果")));
-    view! { <li class="stage stage-result">{head} {value}</li> }.into_any()
+    view! { <li class="stage">{head} {value}</li> }.into_any()
 }
 
 fn progress(run: &Run) -> Option<AnyView> {
@@ -163,11 +162,8 @@ pub fn details(run: &Run) -> AnyView {
         progress(run),
         (!run.workers.is_empty())
             .then(|| section("", t!("Share of each worker", "各执行器处理量"), shares(&run.workers))),
-        (!run.progress.is_empty())
-            .then(|| section("", t!("Task progress", "执行进度"), crate::ui::task::progress(&run.progress))),
-        (!run.notes.is_empty()).then(|| {
-            section("", t!("Notes", "操作记录"), crate::ui::task::notes(&run.notes, crate::ui::names::subtasks))
-        }),
+        (!run.progress.is_empty()).then(|| section("", t!("Task progress", "执行进度"), task::progress(&run.progress))),
+        (!run.notes.is_empty()).then(|| section("", t!("Notes", "操作记录"), task::notes(&run.notes, names::subtasks))),
     ];
     div("details", parts.into_iter().flatten().collect::<Vec<_>>())
 }

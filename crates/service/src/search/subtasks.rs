@@ -22,6 +22,24 @@ pub struct Hits {
     pub indices: Vec<u32>,
 }
 
+/// How many subtasks match.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub all: u64,
+    pub failed: u64,
+}
+
+impl Hits {
+    fn failed(&self) -> u64 {
+        if self.block.counts.failed == 0 {
+            return 0;
+        }
+        let cells = self.block.unpack();
+        let has_failed = |index: &&u32| cells.get(**index as usize).is_some_and(|cell| cell.state == TaskState::Failed);
+        self.indices.iter().filter(has_failed).count() as u64
+    }
+}
+
 pub fn label_query(words: Option<&str>, exact: Option<&str>) -> Result<Query> {
     let query = Query::parse(words.unwrap_or_default()).map_err(|problem| problem.at("label"))?;
     match exact.filter(|label| !label.is_empty()) {
@@ -99,18 +117,19 @@ impl SubtaskSearch {
         after: Option<Position>,
         wanted: usize,
         counted: u64,
-    ) -> Result<(Vec<Hits>, u64)> {
-        let (mut found, mut count) = (Vec::new(), 0);
+    ) -> Result<(Vec<Hits>, Tally)> {
+        let (mut found, mut tally) = (Vec::new(), Tally::default());
         let visit = |mut hits: Hits| {
-            let missing = (wanted as u64).saturating_sub(count) as usize;
-            count += hits.indices.len() as u64;
+            let missing = (wanted as u64).saturating_sub(tally.all) as usize;
+            tally.all += hits.indices.len() as u64;
+            tally.failed += hits.failed();
             if missing > 0 {
                 hits.indices.truncate(missing);
                 found.push(hits);
             }
-            if count >= counted.max(wanted as u64) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if tally.all >= counted.max(wanted as u64) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         self.visit(shared, after, visit).await?;
-        Ok((found, count))
+        Ok((found, tally))
     }
 }

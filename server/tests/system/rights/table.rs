@@ -41,20 +41,18 @@ fn send(caller: &Caller, request: &str) -> (u16, String) {
     let (door, rest) = word(request);
     let (target, fields) = word(rest);
     let (console, form) = (&caller.console, || Fields::parse(fields).with(Command::FIELD, target));
-    let request = match door {
-        "function" => console.call(
-            target,
-            &Value::from_iter(["query", "_query", "form"].map(|name| (name, json!(Fields::parse(fields))))),
-        ),
-        "panel" => console.call("panel", &json!({"query": Fields::parse(fields).with("_panel", target)})),
-        "command" => {
-            console.call("submit", &json!({"form": form(), "file": target.contains("import").then_some(b"2030-01-01")}))
-        }
-        "form" if target == "sign_in" => console.request("POST", "/sign-in").body(form().encode()),
-        "form" => console.request("POST", "/runs").body(form().encode()),
-        "page" => console.request("GET", target),
-        method => caller.rest.request(method, target).body(fields.to_owned()),
-    };
+    let request =
+        match door {
+            "function" => console
+                .call(target, &Value::from_iter(["query", "form"].map(|name| (name, json!(Fields::parse(fields)))))),
+            "panel" => console.call("panel", &json!({"query": Fields::parse(fields).with("_panel", target)})),
+            "command" => console
+                .call("submit", &json!({"form": form(), "file": target.contains("import").then_some(b"2030-01-01")})),
+            "form" if target == "sign_in" => console.request("POST", "/sign-in").body(form().encode()),
+            "form" => console.request("POST", "/runs").body(form().encode()),
+            "page" => console.request("GET", target),
+            method => caller.rest.request(method, target).body(fields.to_owned()),
+        };
     let response = request.send().unwrap();
     let has = |name, part| response.headers().get(name).is_some_and(|value| value.to_str().unwrap().contains(part));
     match response.status().as_u16() {

@@ -44,7 +44,7 @@ impl Person {
     }
 
     pub fn is_signed_in(&self) -> bool {
-        Reply::to(self.call("applications", &json!({"_query": []}))).status != 401
+        Reply::to(self.call("scopes", &json!({"query": []}))).status != 401
     }
 
     /// Makes an API token from these fields of the form.
