@@ -41,6 +41,18 @@ fn each_label_has_a_column_and_no_text_becomes_a_formula_or_a_number() {
 }
 
 #[test]
+fn a_text_too_long_for_a_cell_goes_on_in_the_next_row() {
+    let (shop, _worker) = Shop::staffed();
+    let (start, end) = ("账".repeat(32_700), "=1+1");
+    let script = Script::root([labelled("k", "v")]).each([Return(format!("\"{start}{end}\""))]);
+    let id = shop.launch(script, json!({"mode": "map"}));
+    shop.ends(id, RunState::Succeeded);
+    let [_, first, further] = &file(&shop, format!("/runs/{id}/subtasks.csv"))[..] else { panic!("not three rows") };
+    assert!(first.starts_with(&format!(r#"1,"subtask","succeeded","v","{start}","",1,"#)));
+    assert_eq!(further, r#""","","","","'=1+1","","","","","","""#);
+}
+
+#[test]
 fn keys_beyond_the_limit_share_a_column() {
     let (shop, _worker) = Shop::staffed();
     let spawns = (0..=limits::LABEL_COLUMNS).map(|number| labelled(&format!("k{number}"), "v"));

@@ -160,7 +160,7 @@ impl LabelColumns {
             Cell::number(subtask.attempts),
             Cell::optional(subtask.worker),
             Cell::time(subtask.started_at),
-            subtask.duration_ms.map_or_else(|| Cell::text(""), Cell::number),
+            subtask.duration_ms.map_or_else(Cell::default, Cell::number),
             json_cell(&subtask.payload),
         ]);
         cells
@@ -170,7 +170,7 @@ impl LabelColumns {
 /// A string stands without its quotes, and null is empty.
 fn json_cell(json: &Json) -> Cell {
     match json.as_str() {
-        _ if json.is_null() => Cell::text(""),
+        _ if json.is_null() => Cell::default(),
         text if text.starts_with('"') => Cell::text(serde_json::from_str(text).unwrap_or_else(|_| text.to_owned())),
         other => Cell::number(other),
     }
