@@ -72,7 +72,7 @@ fn row(channel: &Channel, rules: &[NamedAlertRule]) -> Vec<AnyView> {
         span("strong", name.clone()),
         kind_name(channel.kind).into_any(),
         span("mono", channel.mail.as_ref().map_or_else(|| channel.origin.clone(), |mail| mail.to.join(", "))),
-        state(channel),
+        (state(channel), channel.refused.as_ref().map(|cause| div("muted cause", say(cause)))).into_any(),
         grouped(rules.iter().filter(|named| named.rule.channels.contains(name)).count() as u64).into_any(),
         div("row-actions", may_in_namespace(Role::Admin).then_some(actions)),
     ]
@@ -80,9 +80,11 @@ fn row(channel: &Channel, rules: &[NamedAlertRule]) -> Vec<AnyView> {
 
 fn state(channel: &Channel) -> AnyView {
     let Some(next) = channel.next_try_at else {
-        let sent = |at| {
-            div("delivery", (Status::new("succeeded", Icon::SUCCEEDED, t!("Sent", "已发送")).view(), time::when(at)))
+        let status = match channel.refused {
+            Some(_) => Status::new("retrying", Icon::WARNING, t!("Sent to some", "部分送达")),
+            None => Status::new("succeeded", Icon::SUCCEEDED, t!("Sent", "已发送")),
         };
+        let sent = |at| div("delivery", (status.view(), time::when(at)));
         return channel.sent_at.map_or_else(|| span("muted", t!("No alert so far", "尚无告警")), sent);
     };
     let status = match channel.error {

@@ -42,9 +42,17 @@ pub async fn page(api: Api, query: Fields) -> Result<AnyView, Problem> {
 }
 
 fn warning(channel: &Channel) -> Option<AnyView> {
-    let (name, cause) = (&channel.name, say(channel.error.as_ref().filter(|_| channel.unsent > 0)?));
-    let unsent = counted(channel.unsent, "# alert", "# alerts", "# 条告警");
-    let words = tf!("The channel {name} has not sent {unsent}. {cause}", "渠道 {name} 有 {unsent}未发出。{cause}");
+    let name = &channel.name;
+    let words = if let Some(cause) = channel.refused.as_ref().map(say) {
+        tf!(
+            "The last message of the channel {name} did not reach everyone: {cause}",
+            "渠道 {name} 的上一条消息未送达所有收件人：{cause}"
+        )
+    } else {
+        let cause = say(channel.error.as_ref().filter(|_| channel.unsent > 0)?);
+        let unsent = counted(channel.unsent, "# alert", "# alerts", "# 条告警");
+        tf!("The channel {name} has not sent {unsent}. {cause}", "渠道 {name} 有 {unsent}未发出。{cause}")
+    };
     Some(notice::warning((span("cause", words), link("", &Link::channels(), t!("See the channels", "查看渠道")))))
 }
 

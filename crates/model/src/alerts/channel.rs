@@ -238,6 +238,8 @@ pub struct Channel {
     /// Tries that have failed since then, and the cause of the last.
     pub failed_tries: u32,
     pub error: Option<Text>,
+    /// If the last message reached only some of its recipients, the others.
+    pub refused: Option<Text>,
     /// While alerts are unsent, when it sends next.
     pub next_try_at: Option<DateTime>,
 }

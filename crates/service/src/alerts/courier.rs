@@ -7,7 +7,7 @@ use fanfold_model::{Millis, Span};
 use fanfold_store::{Backlog, StoredChannel};
 
 use super::{Message, alert_view, message::Group, sending::SEND_WITHIN};
-use crate::{Result, Shared};
+use crate::{Api, Result, Shared};
 
 /// After a crash in the middle of a try, the next comes this much later.
 const CLAIM: Millis = SEND_WITHIN.millis() + 10_000;
@@ -68,7 +68,7 @@ async fn deliver(shared: Arc<Shared>, mut channel: StoredChannel) {
 }
 
 /// Notes in `channel` how it went.
-async fn try_to_send(shared: &Shared, channel: &mut StoredChannel) -> Result<()> {
+async fn try_to_send(shared: &Arc<Shared>, channel: &mut StoredChannel) -> Result<()> {
     let backlog = shared.store.backlog(&channel.namespace, &channel.name).await?;
     let message = summary(shared, channel, &backlog).await?;
     if message.groups.is_empty() {
@@ -93,9 +93,10 @@ async fn try_to_send(shared: &Shared, channel: &mut StoredChannel) -> Result<()>
     };
     let now = shared.clock.now();
     match outcome {
-        Ok(()) => {
+        Ok(refused) => {
             shared.store.mark_sent(&channel.namespace, &channel.name, &backlog, now).await?;
             (channel.sent_at, channel.failed_tries, channel.error) = (Some(now), 0, None);
+            channel.refused = refused;
             channel.next_try_at = now + channel.config.pause().millis();
         }
         Err(cause) => {
@@ -108,20 +109,23 @@ async fn try_to_send(shared: &Shared, channel: &mut StoredChannel) -> Result<()>
                 channel.next_try_at = now + (FIRST_BACKOFF << channel.failed_tries.min(20)).min(LONGEST_BACKOFF);
                 channel.failed_tries = channel.failed_tries.saturating_add(1);
             }
-            channel.error = Some(cause);
+            (channel.error, channel.refused) = (Some(cause), None);
         }
     }
     shared.watchers.tell(&[]);
     Ok(())
 }
 
-async fn summary(shared: &Shared, channel: &StoredChannel, Backlog(groups): &Backlog) -> Result<Message> {
+async fn summary(shared: &Arc<Shared>, channel: &StoredChannel, Backlog(groups): &Backlog) -> Result<Message> {
     let listed = &groups[..groups.len().min(LISTED_GROUPS)];
     let mut message = Message::new(&shared.outlets, channel, shared.clock.now());
     message.total = groups.iter().map(|(_, count)| count).sum();
     for stored in shared.store.alerts_by_id(listed.iter().map(|(id, _)| *id)).await? {
         let (id, were_kept) = (stored.record.id, stored.failures.is_some());
-        let alert = alert_view(shared, stored).await?;
+        let mut alert = alert_view(shared, stored).await?;
+        // Any developer of the application may point a rule at the channel, so it learns no more than the application.
+        let app = shared.apps.find(&channel.namespace, &alert.app)?;
+        Api::for_workers_of(shared.clone(), &app).hide_in_alert(&mut alert).await?;
         // The history then names what the message did, also after the run has been repaired.
         if !were_kept && !alert.failures.is_empty() {
             shared.store.keep_failures(id, &alert.failures).await?;

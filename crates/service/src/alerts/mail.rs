@@ -2,18 +2,20 @@
 
 use fanfold_model::{Mail, MailSecurity, Problem, Text, text};
 use lettre::{
-    AsyncSmtpTransport, AsyncTransport, Tokio1Executor,
+    Address,
     message::{
         Mailbox, MessageBuilder,
         header::{ContentType, HeaderName, HeaderValue},
     },
     transport::smtp::{
-        authentication::Credentials,
-        client::{Tls, TlsParameters},
+        authentication::{Credentials, DEFAULT_MECHANISMS},
+        client::{AsyncSmtpConnection, TlsParameters},
+        commands,
+        extension::{ClientId, MailParameter},
     },
 };
 
-use super::Message;
+use super::{Message, sending::SEND_WITHIN};
 use crate::blocking;
 
 const MAIL_BYTES: usize = 64 << 10;
@@ -34,24 +36,51 @@ fn addressed(mail: &Mail) -> Result<MessageBuilder, Problem> {
     mail.to.iter().try_fold(from, |builder, to| Ok(builder.to(mailbox("mail.to", to)?)))
 }
 
-pub async fn send(mail: &Mail, password: Option<&str>, message: &Message) -> Result<(), Text> {
+/// Each recipient that the mail server has refused, with its reply.
+pub type Refusals = Vec<String>;
+
+/// One mailbox that has been closed does not keep the letter from the others. lettre's transport would not say which.
+pub async fn send(mail: &Mail, password: Option<&str>, message: &Message) -> Result<Refusals, Text> {
     // This keeps out-of-office replies from answering.
     let automatic = HeaderValue::new(HeaderName::new_from_ascii_str("Auto-Submitted"), "auto-generated".to_owned());
     let letter = addressed(mail).map_err(|problem| problem.text)?.message_id(None).subject(message.title());
     let letter = letter.raw_header(automatic).header(ContentType::TEXT_PLAIN);
     let letter = letter.body(message.text(MAIL_BYTES, str::to_owned)).map_err(verbatim)?;
 
-    let tls = match mail.security {
-        MailSecurity::None => Tls::None,
-        MailSecurity::StartTls => Tls::Required(tls_for(&mail.host).await?),
-        MailSecurity::Tls => Tls::Wrapper(tls_for(&mail.host).await?),
-    };
-    let mut transport = AsyncSmtpTransport::<Tokio1Executor>::builder_dangerous(&mail.host).port(mail.port()).tls(tls);
-    if let Some((username, password)) = mail.username.clone().zip(password) {
-        transport = transport.credentials(Credentials::new(username, password.to_owned()));
+    let (envelope, mut server) = (letter.envelope(), connect(mail, password).await?);
+    let is_ascii = |address: &Address| address.user().is_ascii() && address.domain().is_ascii();
+    let needs_utf8 = !envelope.to().iter().chain(envelope.from()).all(is_ascii);
+    let parameters = Vec::from_iter(needs_utf8.then_some(MailParameter::SmtpUtfEight));
+    server.command(commands::Mail::new(envelope.from().cloned(), parameters)).await.map_err(verbatim)?;
+    let mut refusals = Refusals::new();
+    for to in envelope.to() {
+        match server.command(commands::Rcpt::new(to.clone(), Vec::new())).await {
+            Err(reply) if reply.status().is_some() => refusals.push(format!("{to}: {reply}")),
+            taken => drop(taken.map_err(verbatim)?),
+        }
     }
-    // One mailbox that has been closed must not keep the alert from the others.
-    transport.allow_partial_recipients(true).build::<Tokio1Executor>().send(letter).await.map(drop).map_err(verbatim)
+    if refusals.len() == envelope.to().len() {
+        return Err(verbatim(refusals.join("; ")));
+    }
+    server.command(commands::Data).await.map_err(verbatim)?;
+    server.message(&letter.formatted()).await.map_err(verbatim)?;
+    // The letter has been taken, however long the goodbye takes.
+    tokio::spawn(tokio::time::timeout(SEND_WITHIN.duration(), async move { server.abort().await }));
+    Ok(refusals)
+}
+
+async fn connect(mail: &Mail, password: Option<&str>) -> Result<AsyncSmtpConnection, Text> {
+    let (address, name) = ((mail.host.as_str(), mail.port()), ClientId::default());
+    let wrapper = if mail.security == MailSecurity::Tls { Some(tls_for(&mail.host).await?) } else { None };
+    let mut server =
+        AsyncSmtpConnection::connect_tokio1(address, None, &name, wrapper, None).await.map_err(verbatim)?;
+    if mail.security == MailSecurity::StartTls {
+        server.starttls(tls_for(&mail.host).await?, &name).await.map_err(verbatim)?;
+    }
+    if let Some((username, password)) = mail.username.clone().zip(password) {
+        server.auth(DEFAULT_MECHANISMS, &Credentials::new(username, password.to_owned())).await.map_err(verbatim)?;
+    }
+    Ok(server)
 }
 
 /// This reads the root certificates from disk.

@@ -20,27 +20,38 @@ const CAUSE_BYTES: usize = 500;
 const TOKEN_BYTES: usize = 7;
 
 impl Outlets {
-    /// The cause of a failure holds none of the channel's secrets.
-    pub async fn send(&self, channel: &ChannelConfig, message: &Message) -> Result<(), Text> {
+    /// Says so if the message has reached only some of its recipients. No cause holds any of the channel's secrets.
+    pub async fn send(&self, channel: &ChannelConfig, message: &Message) -> Result<Option<Text>, Text> {
         // The server may have been started again with less allowed.
         self.check_allowed(channel).map_err(|problem| problem.text)?;
         fanfold_protocol::tls::install_provider();
         let sending = async {
             match &channel.mail {
                 Some(server) => mail::send(server, channel.secret(), message).await,
-                None => post(channel, message).await,
+                None => post(channel, message).await.map(|()| Vec::new()),
             }
         };
         let (origin, masks) = (channel.origin(), masks_of(channel));
         let silent = || Err(text!("there was no answer within {SEND_WITHIN}", "{SEND_WITHIN} 内没有响应"));
-        tokio::time::timeout(SEND_WITHIN.duration(), sending).await.unwrap_or_else(|_| silent()).map_err(|cause| {
-            let [en, zh] = [cause.en, cause.zh].map(|cause| {
-                let mut cause = masks.hide(&cause, 1);
-                cut(&mut cause, CAUSE_BYTES);
-                cause
-            });
-            text!("{origin}: {en}", "{origin}：{zh}")
-        })
+        let shown = |cause: &String| {
+            let mut cause = masks.hide(cause, 1);
+            cut(&mut cause, CAUSE_BYTES);
+            cause
+        };
+        match tokio::time::timeout(SEND_WITHIN.duration(), sending).await.unwrap_or_else(|_| silent()) {
+            Ok(refusals) if refusals.is_empty() => Ok(None),
+            Ok(refusals) => {
+                let refusals = Vec::from_iter(refusals.iter().map(shown)).join("; ");
+                Ok(Some(text!(
+                    "{origin} took the message for some recipients, and refused {refusals}",
+                    "{origin} 只接受了部分收件人，拒绝了 {refusals}"
+                )))
+            }
+            Err(cause) => {
+                let (en, zh) = (shown(&cause.en), shown(&cause.zh));
+                Err(text!("{origin}: {en}", "{origin}：{zh}"))
+            }
+        }
     }
 }
 

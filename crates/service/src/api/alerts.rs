@@ -39,7 +39,7 @@ impl Api {
     /// A channel sends all that it has at once, so its trouble is that of each alert that it has not sent.
     fn delivery(&self, name: &str, sent_at: Option<Millis>, channels: &[StoredChannel]) -> AlertDelivery {
         let channel = channels.iter().find(|channel| channel.name == name && sent_at.is_none());
-        let error = channel.and_then(|channel| self.last_error_of(channel));
+        let error = channel.and_then(|channel| channel.error.as_ref()).map(|cause| self.cause_for_admins(cause));
         let state = match (sent_at, &error) {
             (Some(_), _) => DeliveryState::Sent,
             (None, Some(_)) => DeliveryState::Failing,

@@ -78,10 +78,10 @@ impl Api {
         let (channel, outlets) = (self.stored_channel(name).await?, &self.shared.outlets);
         self.audit(Deed::new(AuditAction::Test, Subject::Channel, name)).await?;
         let message = Message::new(outlets, &channel, self.shared.clock.now());
-        outlets.send(&channel.config, &message).await.map_err(Problem::conflict)?;
+        let refused = outlets.send(&channel.config, &message).await.map_err(Problem::conflict)?;
         self.shared.store.hurry_channel(&self.namespace, name).await?;
         outlets.wake.notify_one();
-        Ok(())
+        refused.map(Problem::conflict).map_or(Ok(()), Err)
     }
 
     async fn stored_channel(&self, name: &str) -> Result<StoredChannel> {
@@ -89,17 +89,17 @@ impl Api {
         channel.filter(|_| self.may_somewhere(Role::Viewer)).ok_or_else(|| no_such_channel(name))
     }
 
-    /// It may quote whatever the receiver has answered.
-    pub(super) fn last_error_of(&self, channel: &StoredChannel) -> Option<Text> {
-        let error = channel.error.clone()?;
+    /// A cause may quote whatever the receiver has answered.
+    pub(super) fn cause_for_admins(&self, cause: &Text) -> Text {
         if self.may_in_namespace(Role::Admin) {
-            return Some(error);
+            return cause.clone();
         }
-        Some(text!("sending has failed. The namespace's admins can see why", "发送失败，命名空间的管理员可查看原因"))
+        text!("sending has failed. The namespace's admins can see why", "发送失败，命名空间的管理员可查看原因")
     }
 
     async fn channel_view(&self, channel: StoredChannel) -> Result<Channel> {
-        let error = self.last_error_of(&channel);
+        let [error, refused] =
+            [channel.error, channel.refused].map(|cause| cause.map(|cause| self.cause_for_admins(&cause)));
         let (unsent, config) = (self.shared.store.count_unsent(&self.namespace, &channel.name).await?, channel.config);
         Ok(Channel {
             name: channel.name,
@@ -113,6 +113,7 @@ impl Api {
             sent_at: channel.sent_at.map(time_of),
             failed_tries: channel.failed_tries,
             error,
+            refused,
             next_try_at: (unsent > 0).then(|| time_of(channel.next_try_at.max(self.shared.clock.now()))),
         })
     }

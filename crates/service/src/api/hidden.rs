@@ -2,7 +2,9 @@
 //! of the other applications.
 
 use fanfold_engine::RunRecord;
-use fanfold_model::{Alert, AlertKind, Json, MASK, Node, NodeRun, PartOf, Role, Run, Text, WorkflowRun, text};
+use fanfold_model::{
+    Alert, AlertKind, DateTime, Json, MASK, Node, NodeRun, PartOf, Role, Run, Text, WorkflowRun, text,
+};
 
 use crate::{Api, Result, views::Viewer};
 
@@ -55,17 +57,28 @@ impl Api {
     }
 
     /// The alert of a failed workflow run quotes a node's error.
-    pub(super) async fn hide_in_alert(&self, alert: &mut Alert) -> Result<()> {
+    pub(crate) async fn hide_in_alert(&self, alert: &mut Alert) -> Result<()> {
         let quotes_a_node =
             alert.workflow.is_some() && matches!(alert.kind, AlertKind::Failed | AlertKind::FailedInARow);
         let Some(run) = alert.run.filter(|_| quotes_a_node && !self.may_in_namespace(Role::Viewer)) else {
             return Ok(());
         };
         match self.shared.store.run(run).await? {
-            Some(record) => self.hide_in_cause(&record, &mut alert.cause).await?,
-            None => alert.cause = hidden_cause(),
+            Some(record) if !self.may_have_other_nodes(&record, alert.time).await? => {
+                self.hide_in_cause(&record, &mut alert.cause).await?;
+            }
+            _ => alert.cause = hidden_cause(),
         }
         Ok(())
+    }
+
+    /// After a repair, the workflows inside a run may no longer be those that it had at the time `then`.
+    async fn may_have_other_nodes(&self, run: &RunRecord, then: DateTime) -> Result<bool> {
+        if run.detail.finished_at.is_some_and(|end| end <= then.timestamp_millis()) {
+            return Ok(false);
+        }
+        let version = self.shared.store.version(run.version).await?;
+        Ok(version.graph.iter().flat_map(|graph| graph.nodes()).any(|node| node.workflow.is_some()))
     }
 
     pub(super) async fn hide_in_cause(&self, run: &RunRecord, cause: &mut Text) -> Result<()> {

@@ -7,6 +7,7 @@ use sea_orm::{
     ColumnTrait, EntityTrait, ExprTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
     UpdateMany, sea_query::Expr,
 };
+use serde::{Deserialize, Serialize};
 
 use crate::{
     NewEntry, Result, Store,
@@ -35,7 +36,19 @@ pub struct StoredChannel {
     pub claimed_until: Millis,
     pub sent_at: Option<Millis>,
     pub failed_tries: u32,
+    /// Why the last message was not sent.
     pub error: Option<Text>,
+    /// If it was sent, whom it did not reach.
+    pub refused: Option<Text>,
+}
+
+/// What went wrong in the last try, as the column `error` holds it.
+#[derive(Serialize, Deserialize)]
+struct Trouble {
+    #[serde(flatten)]
+    cause: Text,
+    #[serde(default)]
+    was_sent: bool,
 }
 
 /// A channel's unsent alerts at one instant: for each job and kind, the latest alert and their number. Newest first.
@@ -53,9 +66,15 @@ fn update(namespace: &str, name: &str) -> UpdateMany<channel::Entity> {
 impl Store {
     async fn read_channels(&self, found: Select<channel::Entity>) -> Result<Vec<StoredChannel>> {
         let read = |row: channel::Model| {
+            let trouble = row.error.as_deref().map(serde_json::from_str).transpose().ok().or_damaged("channel", 0)?;
+            let (error, refused) = match trouble {
+                Some(Trouble { cause, was_sent: true }) => (None, Some(cause)),
+                other => (other.map(|trouble| trouble.cause), None),
+            };
             Ok(StoredChannel {
                 config: serde_json::from_str(&row.definition).ok().or_damaged("channel", 0)?,
-                error: row.error.as_deref().map(serde_json::from_str).transpose().ok().or_damaged("channel", 0)?,
+                error,
+                refused,
                 namespace: row.namespace,
                 name: row.name,
                 next_try_at: row.next_try_at,
@@ -86,7 +105,7 @@ impl Store {
         self.read_channels(channel::Entity::find().filter(Expr::exists(waiting.into_query()))).await
     }
 
-    /// Saves the one that `entry` names, and ends its pause or back-off.
+    /// Saves the one that `entry` names, ends its pause or back-off, and forgets its trouble.
     pub async fn save_channel(&self, config: &ChannelConfig, entry: NewEntry) -> Result<()> {
         let row = channel::Model {
             namespace: entry.namespace.clone(),
@@ -99,7 +118,8 @@ impl Store {
             definition: json_text(config),
         };
         let transaction = self.begin_audited().await?;
-        upsert(&transaction, vec![row], &[Column::Definition, Column::NextTryAt, Column::FailedTries]).await?;
+        upsert(&transaction, vec![row], &[Column::Definition, Column::NextTryAt, Column::FailedTries, Column::Error])
+            .await?;
         commit_audited(transaction, entry).await
     }
 
@@ -123,13 +143,15 @@ impl Store {
 
     /// Stores how a try went, if its claim still holds.
     pub async fn release_channel(&self, channel: &StoredChannel) -> Result<()> {
+        let cause = channel.error.clone().or_else(|| channel.refused.clone());
+        let trouble = cause.map(|cause| Trouble { cause, was_sent: channel.error.is_none() });
         let release = update(&channel.namespace, &channel.name)
             .filter(Column::ClaimedUntil.eq(channel.claimed_until))
             .col_expr(Column::ClaimedUntil, 0_i64.into())
             .col_expr(Column::NextTryAt, channel.next_try_at.into())
             .col_expr(Column::SentAt, channel.sent_at.into())
             .col_expr(Column::FailedTries, i64::from(channel.failed_tries).into())
-            .col_expr(Column::Error, channel.error.as_ref().map(json_text).into());
+            .col_expr(Column::Error, trouble.as_ref().map(json_text).into());
         release.exec(&self.writer).await?;
         Ok(())
     }

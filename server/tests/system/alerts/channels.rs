@@ -1,3 +1,5 @@
+use fanfold_model::Channel;
+
 use super::receivers::{Receivers, SECRET, URL_TOKEN};
 use crate::support::*;
 
@@ -42,15 +44,25 @@ fn every_kind_names_the_job_the_cause_and_the_labels_and_users_text_stays_text()
 }
 
 #[test]
-fn a_refused_recipient_keeps_the_letter_from_nobody_else() {
+fn a_refused_recipient_is_shown_and_keeps_the_letter_from_nobody_else() {
     let receivers = Receivers::start();
     let (shop, mut channel) = (receivers.shop(), receivers.mail_channel("none"));
     channel["mail"]["to"] = json!(["gone@example.com", "ops@example.com"]);
     shop.save_channel("mail", &channel);
-    assert_eq!(shop.test_channel("mail").status, 204);
+    assert_mentions(&shop.test_channel("mail").refused(409), &["some recipients", "gone@example.com", "550"]);
     assert_eq!(receivers.nth("mail", 0).body["to"], json!(["ops@example.com"]));
+
+    shop.save_rule("idle", json!({"no_worker_for": "1s", "channels": ["mail"]}));
+    let shown =
+        eventually("it is shown", || Some(shop.get::<Channel>("/channels/mail")).filter(|it| it.refused.is_some()));
+    assert_mentions(&shown.refused.unwrap().en, &["gone@example.com", "No such mailbox"]);
+    assert_eq!((shown.unsent, shown.error), (0, None));
+    assert_eq!(receivers.nth("mail", 1).body["to"], json!(["ops@example.com"]));
+    let member = shop.person("ann", &[("/members", "developer")]).token("role=developer");
+    assert!(!member.get::<Channel>("/channels/mail").refused.unwrap().en.contains("gone"));
+
     channel["mail"]["to"] = json!(["gone@example.com"]);
-    shop.save_channel("mail", &channel);
+    assert_eq!(shop.save_channel("mail", &channel).refused, None);
     assert_mentions(&shop.test_channel("mail").refused(409), &["550"]);
 }
 

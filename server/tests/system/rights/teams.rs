@@ -1,12 +1,12 @@
 //! Teams that share a server, or a namespace, learn nothing of each other.
 
 use fanfold_model::{Alert, IssuedKey, JobConfig, MASK, Mode, Namespace, WorkflowRun};
-use fanfold_testbed::{Client, Port, Server};
+use fanfold_testbed::Client;
 use fanfold_worker::Worker;
 use tokio::runtime::Runtime;
 
 use super::events_until_the_end;
-use crate::support::*;
+use crate::{alerts::Receivers, support::*};
 
 /// With the application `bank`, whose workflows Ann writes. She has no role in `shop`, whose job is `shop-orders`.
 fn with_bank() -> (Shop, Process, Client) {
@@ -103,11 +103,10 @@ fn a_run_shows_no_upstream_result_of_an_application_that_the_reader_cannot_see()
 }
 
 #[test]
-fn a_workflows_alert_and_the_overview_quote_no_hidden_node() {
-    let hook = Port::reserve();
-    let origin = format!("http://{}", hook.address);
-    let (shop, _worker, ann) = add_bank(Shop::on(Server::start(binary(), &["--allow-alerts-to", &origin])));
-    shop.put::<Value>("/channels/hook", json!({"kind": "slack", "url": origin}));
+fn a_workflows_alert_its_message_and_the_overview_quote_no_hidden_node() {
+    let receivers = Receivers::start();
+    let (shop, _worker, ann) = add_bank(receivers.shop());
+    shop.save_channel("hook", &receivers.post_channel("webhook"));
     save(&shop, "flow", &json!({"name": "step", "app": "shop", "job": "shop-orders", "params": {"fail": [10]}}))
         .ok::<Value>();
     ann.put::<Value>("/alert-rules/all", json!({"app": "bank", "failed": true, "channels": ["hook"]}));
@@ -116,6 +115,8 @@ fn a_workflows_alert_and_the_overview_quote_no_hidden_node() {
     let seen = ann.all::<Alert>("/alerts", &[]).remove(0);
     assert_mentions(&whole.cause.en, &["step", "subtask"]);
     assert_eq!((seen.cause.en.contains("subtask"), seen.failures.len()), (false, 0));
+    let sent = receivers.nth("webhook", 0).body.to_string();
+    assert!(sent.contains("another application") && !sent.contains("subtask"), "{sent}");
     let [whole, seen] = [shop.get::<Value>("/overview"), ann.get("/overview")].map(|overview| overview.to_string());
     assert_mentions(&whole, &["step", "subtask"]);
     assert!(seen.contains("another application") && !seen.contains("subtask"), "{seen}");
