@@ -55,6 +55,20 @@ test("a calendar that runs out is flagged on its jobs until an import extends it
   await expect(page.getByText("lists dates only until")).toHaveCount(0);
 });
 
+test("a preview stops where its calendar does, unless that never runs out", async ({ page, server }) => {
+  const calendar = server.name("short");
+  await server.api("PUT", `/calendars/${calendar}`, { holidays: { "2085-01-01": "" } });
+  const job = await server.job({ schedule: { cron: "0 9 * * *", start_date: "2085-12-31", calendar } });
+  await open(page, `/jobs/demo/${job}/edit`);
+  await expect(page.locator(".outlook")).toContainText("Add the dates of 2086");
+  await open(page, `/calendars/${calendar}`);
+  await page.getByLabel("Never runs out").check();
+  await button(page, "Save calendar").click();
+  await expect(rows(page).filter({ hasText: calendar })).toContainText("Never runs out");
+  await open(page, `/jobs/demo/${job}/edit`);
+  await expect(page.locator(".outlook li")).toHaveCount(5);
+});
+
 test("three dates are backfilled after a preview that leaves the weekend out", async ({ page, server }) => {
   const calendar = server.name("weekdays");
   await server.api("PUT", `/calendars/${calendar}`, {});

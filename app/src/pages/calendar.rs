@@ -56,7 +56,10 @@ fn editor(
         div(
             "split",
             (
-                div("panel padded", (div("year-bar", (move || year_switch(year.get()), usual_week(draft))), grid)),
+                div(
+                    "panel padded",
+                    (div("year-bar", (move || year_switch(year.get()), usual_week(draft))), grid, for_good(draft)),
+                ),
                 section("panel padded", t!("Dates that differ", "特殊日期"), listed_dates(draft, year)),
             ),
         ),
@@ -99,6 +102,17 @@ fn usual_week(draft: RwSignal<Calendar>) -> AnyView {
     let words = t!("Usual working days", "每周工作日");
     let days = view! { <div class="segments" role="group" aria-label=words>{Vec::from(WEEK.map(day))}</div> };
     div("year", (span("muted", words), days))
+}
+
+fn for_good(draft: RwSignal<Calendar>) -> AnyView {
+    let words = t!(
+        "Never runs out: after the last year with dates, the usual week goes on for good",
+        "永不到期：最后一个有特殊日期的年份之后，一直按每周工作日判断"
+    );
+    let toggle = move |event| draft.write().never_runs_out = event_target_checked(&event);
+    let is_set = draft.read_untracked().never_runs_out;
+    view! { <label class="for-good"><input type="checkbox" checked=is_set on:change=toggle /> {words}</label> }
+        .into_any()
 }
 
 fn month_grid(draft: RwSignal<Calendar>, year: i32, month: u32) -> AnyView {

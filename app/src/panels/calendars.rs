@@ -73,7 +73,7 @@ fn row(named: NamedCalendar, users: Vec<AnyView>) -> Vec<AnyView> {
         named.runs_out_soon.then(|| Status::new("retrying tag", Icon::WARNING, t!("Runs out", "即将到期")).view());
     let until = named
         .covers_until
-        .map_or_else(|| span("muted", t!("No dates", "未添加日期")), |date| date.to_string().into_any());
+        .map_or_else(|| span("muted", t!("Never runs out", "永不到期")), |date| date.to_string().into_any());
     let week: Vec<_> = named.calendar.week.iter().map(|day| time::weekday(*day)).collect();
 
     vec![

@@ -1,6 +1,6 @@
 //! Saving alert rules and channels.
 
-use fanfold_model::{Problem, text};
+use fanfold_model::{Enabled, Problem, text};
 use fanfold_service::Api;
 
 use super::Outcome;
@@ -17,7 +17,7 @@ pub async fn save_rule(api: &Api, name: &str, form: &Fields) -> Outcome {
     if !form.has("on") && api.alert_rule(name).await.is_ok() {
         return Err(taken(name));
     }
-    api.save_alert_rule(name, read_rule(form)?).await.map(|_| Done::Stay)
+    api.save_alert_rule(name, read_rule(form)?, Enabled::AsGiven).await.map(|_| Done::Stay)
 }
 
 pub async fn save_channel(api: &Api, name: &str, form: &Fields) -> Outcome {

@@ -1,7 +1,7 @@
 //! The commands for a job or a workflow.
 
 use fanfold_model::{
-    Backfill, JobConfig, Kind, Problem, ProblemKind, Routing, Save, Trigger, WorkflowConfig, check_name,
+    Backfill, Enabled, JobConfig, Kind, Problem, ProblemKind, Routing, Save, Trigger, WorkflowConfig, check_name,
 };
 use fanfold_service::Api;
 
@@ -21,10 +21,10 @@ pub async fn save(api: &Api, form: &Fields) -> Outcome {
     let config = forms::job::read(form)?;
     let save = form.save()?;
     let saved = match form.kind() {
-        Kind::Job => api.save_job(&app, &name, config, save).await.map(drop),
+        Kind::Job => api.save_job(&app, &name, config, save, Enabled::AsGiven).await.map(drop),
         Kind::Workflow => {
             let config = WorkflowConfig::join(config, steps::read(form.get("nodes"), &app)?);
-            api.save_workflow(&app, &name, config, save).await.map(drop)
+            api.save_workflow(&app, &name, config, save, Enabled::AsGiven).await.map(drop)
         }
     };
     match saved {
@@ -68,7 +68,7 @@ pub async fn trigger(api: &Api, form: &Fields) -> Outcome {
 pub async fn first_run(api: &Api, form: &Fields) -> Outcome {
     let (_, app, handler) = form.job_in("on");
     let config = JobConfig::new(required("mode", form.value("mode")?)?, handler);
-    match api.save_job(app, handler, config, Save::Create).await {
+    match api.save_job(app, handler, config, Save::Create, Enabled::AsGiven).await {
         Err(problem) if problem.kind != ProblemKind::Conflict => Err(problem),
         _ => trigger(api, form).await,
     }

@@ -44,9 +44,9 @@ fn deleted(problem: Problem) -> Done {
     Done::Overtaken(Overtaken { version: 0, saves: vec![problem.text], difference: String::new() })
 }
 
-fn as_lines(Calendar { week, holidays, workdays }: &Calendar) -> String {
+fn as_lines(Calendar { week, holidays, workdays, never_runs_out }: &Calendar) -> String {
     let days = [("holidays", holidays), ("workdays", workdays)]
         .into_iter()
         .flat_map(|(list, days)| days.iter().map(move |(date, name)| format!("{list}: {date} {name}\n")));
-    format!("week: {week:?}\n{}", String::from_iter(days))
+    format!("week: {week:?}\nnever_runs_out: {never_runs_out}\n{}", String::from_iter(days))
 }

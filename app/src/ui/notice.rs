@@ -20,8 +20,8 @@ pub fn warning(content: impl IntoAny) -> AnyView {
 
 pub fn runs_out(calendar: &str, until: NaiveDate) -> String {
     tf!(
-        "The calendar {calendar} lists dates only until {until}. After that, only its usual week applies.",
-        "日历 {calendar} 只维护到 {until}，之后将仅按每周工作日判断。"
+        "The calendar {calendar} lists dates only until {until}. Scheduled runs that depend on a later day fail.",
+        "日历 {calendar} 只维护到 {until}，依赖此后日期的调度运行会失败。"
     )
 }
 

@@ -115,6 +115,7 @@ impl Engine {
         selected: Option<&[Range<TaskNumber>]>,
     ) -> Result<u32, Problem> {
         expect_repairable(run)?;
+        run.record.expect_known_date()?;
         let count = match (selection.subtask, selected) {
             (Some(subtask), _) => {
                 expect_subtask(run, subtask, &[TaskState::Failed, TaskState::Cancelled, TaskState::Skipped])?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fanfold_model::{Author, Calendar, Graph, JobConfig};
+use fanfold_model::{Author, Calendar, Enabled, Graph, JobConfig};
 use serde::{Deserialize, Serialize};
 
 use crate::{Engine, JobDate, job::Plan};
@@ -21,6 +21,9 @@ pub struct NewDefinition {
     pub key: String,
     pub config: JobConfig,
     pub graph: Option<Arc<Graph>>,
+    /// Someone may have disabled it since the file was checked.
+    #[serde(default)]
+    pub enabled: Enabled,
     /// Its stored business dates, if it waits for its previous date. They are read when it is taken.
     #[serde(skip)]
     pub dates: Vec<JobDate>,
@@ -36,7 +39,8 @@ impl Engine {
             self.set_calendar(&name, Some(calendar));
         }
         self.on_behalf_of(part.author, |engine| {
-            for NewDefinition { key, config, graph, dates } in part.definitions {
+            for NewDefinition { key, mut config, graph, enabled, dates } in part.definitions {
+                enabled.settle(&mut config.enabled, engine.is_enabled(&key));
                 let plan = Plan::new(&config, &engine.calendars).ok();
                 engine.put_job(&key, config, graph, plan, &dates);
             }

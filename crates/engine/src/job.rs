@@ -4,7 +4,7 @@ use std::{
 };
 
 use chrono::NaiveDate;
-use fanfold_model::{Calendar, JobConfig, Millis, Problem, RunId, WorkerId, text};
+use fanfold_model::{Calendar, JobConfig, Millis, Problem, RunId, Text, WorkerId};
 use fanfold_timetable::{BusinessDates, Timetable};
 use rustc_hash::FxHashMap;
 
@@ -35,25 +35,23 @@ pub(crate) struct LiveJob {
 pub(crate) struct Plan {
     pub timetable: Option<Timetable>,
     pub business_dates: BusinessDates,
+    /// The calendar on whose working days the business dates of its ticks all fall, if there is one.
+    working_days: Option<Arc<Calendar>>,
 }
 
 impl Plan {
     pub fn new(config: &JobConfig, calendars: &Calendars) -> Result<Self, Problem> {
-        let calendar = |name: &Option<String>| {
-            let find = |name: &String| {
-                let missing = || Problem::invalid(text!("there is no calendar “{name}”", "日历“{name}”不存在"));
-                calendars.get(name).cloned().ok_or_else(|| missing().at("calendar"))
-            };
-            name.as_ref().map(find).transpose()
-        };
+        let calendar = |name: Option<&String>| calendars.get(name?).cloned();
         let timetable =
-            config.schedule.as_ref().map(|schedule| Timetable::new(schedule, calendar(&schedule.calendar)?));
+            config.schedule.as_ref().map(|schedule| Timetable::new(schedule, calendar(schedule.calendar.as_ref())));
         let timetable = timetable.transpose().map_err(|problem| problem.at("schedule"))?;
         let rule = &config.business_date;
-        let business_dates = calendar(&rule.calendar)
-            .and_then(|calendar| BusinessDates::new(rule, config.schedule.as_ref(), calendar))
+        let business_dates = BusinessDates::new(rule, config.schedule.as_ref(), calendar(rule.calendar.as_ref()))
             .map_err(|problem| problem.at("business_date"))?;
-        Ok(Self { timetable, business_dates })
+        let of_schedule = config.schedule.as_ref().and_then(|schedule| schedule.calendar.as_ref());
+        let working_days =
+            if rule.offset == 0 { of_schedule.filter(|_| rule.timezone.is_none()) } else { rule.calendar.as_ref() };
+        Ok(Self { timetable, business_dates, working_days: calendar(working_days) })
     }
 }
 
@@ -82,6 +80,16 @@ impl LiveJob {
         self.plan.as_ref()?.timetable.as_ref().filter(|_| self.config().enabled && !self.record.deleted)
     }
 
+    /// Why the business date of a run that is `due` would only be a guess.
+    pub fn doubt_of_date(&self, due: Millis) -> Option<Text> {
+        self.plan.as_ref()?.business_dates.doubt(due)
+    }
+
+    /// Why a tick must not execute: its day, or its business date, lies beyond a calendar.
+    pub fn doubt_of_tick(&self, due: Millis) -> Option<Text> {
+        self.timetable()?.doubt(due).or_else(|| self.doubt_of_date(due))
+    }
+
     pub fn has_fixed_delay(&self) -> bool {
         self.timetable().is_some_and(|timetable| timetable.delay().is_some())
     }
@@ -108,9 +116,14 @@ impl LiveJob {
         }
     }
 
-    /// The earlier date that a run for `date` must wait for.
+    /// The earlier date that a run for `date` must wait for. One that has turned out to be a day off is not owed.
     pub fn unmet_date(&self, date: NaiveDate) -> Option<NaiveDate> {
-        let (previous, succeeded) = self.dates.range(..date).next_back()?;
-        (self.config().wait_for_previous_date && !succeeded).then_some(*previous)
+        if !self.config().wait_for_previous_date {
+            return None;
+        }
+        let calendar = self.plan.as_ref().and_then(|plan| plan.working_days.as_ref());
+        let is_owed = |date: NaiveDate| calendar.is_none_or(|calendar| calendar.may_be_working_day(date));
+        let (previous, succeeded) = self.dates.range(..date).rfind(|(date, _)| is_owed(**date))?;
+        (!succeeded).then_some(*previous)
     }
 }

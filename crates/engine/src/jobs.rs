@@ -23,6 +23,11 @@ impl Engine {
         Ok(&self.jobs[self.job_index(name)?].record)
     }
 
+    /// `None` if there is no such job.
+    pub fn is_enabled(&self, name: &str) -> Option<bool> {
+        self.job(name).ok().map(|job| job.version.config.enabled)
+    }
+
     pub fn jobs(&self) -> impl Iterator<Item = &Arc<JobVersion>> {
         self.jobs.iter().filter(|job| !job.record.deleted).map(|job| &job.record.version)
     }
@@ -169,6 +174,7 @@ impl Engine {
                 self.jobs[index].plan = Plan::new(self.jobs[index].config(), &self.calendars).ok();
                 self.restart_ticks(index);
                 self.write_job(index);
+                self.jobs_to_admit.insert(index);
             }
         }
     }

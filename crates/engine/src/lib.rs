@@ -35,17 +35,6 @@ use std::{
 use fanfold_model::{Calendar, Millis, RunId, Serial, WorkerId};
 use rustc_hash::FxHashMap;
 
-pub use crate::{
-    alerts::Inquiry,
-    files::{FilePart, NewDefinition},
-    job::Calendars,
-    jobs::{check_job, check_timing},
-    load::{Snapshot, StoredRun},
-    outbox::{Delivery, Outgoing, Turn},
-    stored::*,
-    tally::Tally,
-    workflow::{Errand, NodeNews, NodeOrder},
-};
 use crate::{
     alerts::Rules,
     dispatch::Rank,
@@ -55,6 +44,17 @@ use crate::{
     run::LiveRun,
     triggers::RecentKeys,
     worker::LiveWorker,
+};
+pub use crate::{
+    alerts::{DeadlineInquiry, Elsewhere, Inquiry},
+    files::{FilePart, NewDefinition},
+    job::Calendars,
+    jobs::{check_job, check_timing},
+    load::{Snapshot, StoredRun},
+    outbox::{Delivery, Outgoing, Turn},
+    stored::*,
+    tally::Tally,
+    workflow::{Errand, NodeNews, NodeOrder},
 };
 
 #[derive(Clone, Copy, Debug, Default)]

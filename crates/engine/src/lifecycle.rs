@@ -69,8 +69,11 @@ impl Engine {
     pub(crate) fn open_round(&mut self, run: &mut LiveRun) {
         self.leave_job(run);
         run.close_on_workers(&mut self.out);
-        run.record.state = RunState::Queued;
+        let state = std::mem::replace(&mut run.record.state, RunState::Queued);
         let detail = &mut run.record.detail;
+        if state.has_ended() {
+            detail.failed_before = matches!(state, RunState::Failed | RunState::TimedOut | RunState::Missed);
+        }
         detail.reopenings += 1;
         (detail.begun, detail.stopping, detail.finished_at, detail.error) = (false, None, None, None);
     }

@@ -64,9 +64,15 @@ impl Engine {
     }
 
     fn start_tick(&mut self, index: JobIndex, due: Millis, always_queues: bool) {
-        if let Ok(id) = self.create_run(index, NewRun::new(Origin::Schedule, due)) {
-            self.with_run(id, |engine, run| if always_queues { engine.join_queue(run) } else { engine.arrive(run) });
-        }
+        let Ok(id) = self.create_run(index, NewRun::new(Origin::Schedule, due)) else { return };
+        self.with_run(id, |engine, run| match engine.jobs[index].doubt_of_tick(due) {
+            Some(Text { en, zh }) => {
+                let cause = text!("{en}, and backfill what should have run", "{zh}，再为应运行的日期补数");
+                engine.pass_over(run, RunState::Failed, cause);
+            }
+            None if always_queues => engine.join_queue(run),
+            None => engine.arrive(run),
+        });
     }
 
     fn miss(&mut self, index: JobIndex, due: Millis, cause: Text) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use chrono::NaiveDate;
 use fanfold_model::{
     AuditAction, Backfill, BackfillDate, Deed, Json, LeftOut, Millis, Origin, Problem, Routing, RunId, RunState,
-    TaskState, Trigger, check_range, limits, text,
+    TaskState, Text, Trigger, check_range, limits, text, unknown_day,
 };
 use rustc_hash::FxHashMap;
 
@@ -56,6 +56,10 @@ impl Engine {
         trigger.check()?;
         let now = self.out.now.wall;
         let due = now + trigger.delay.unwrap_or_default().millis();
+        let index = self.job_index(job)?;
+        if let (None, Some(Text { en, zh })) = (trigger.business_date, self.jobs[index].doubt_of_date(due)) {
+            return Err(Problem::conflict(text!("{en}, or give the run its business date", "{zh}，或指定业务日期")));
+        }
         let new = NewRun {
             business_date: trigger.business_date,
             params: trigger.params,
@@ -63,7 +67,7 @@ impl Engine {
             idempotency_key: key,
             ..NewRun::new(Origin::Manual, due)
         };
-        self.create_once(self.job_index(job)?, new, |engine, run| {
+        self.create_once(index, new, |engine, run| {
             let deed = Deed::to_job(AuditAction::Trigger, job).in_run(run.id());
             engine.audit(deed.with_some("business_date", trigger.business_date).with_some("delay", trigger.delay));
             if due > now { engine.delay(run, due) } else { engine.arrive(run) }
@@ -138,13 +142,18 @@ impl Engine {
         Trigger { params: request.params.clone(), ..Trigger::default() }.check()?;
 
         let job = &self.jobs[index];
-        let calendar = job.config().calendars().last().and_then(|name| self.calendars.get(name));
+        let name = job.config().calendars().last().filter(|_| !request.include_holidays);
+        let calendar = name.and_then(|name| self.calendars.get(name));
+        if let Some(name) = name.filter(|_| calendar.is_some_and(|calendar| !calendar.covers(request.to))) {
+            let Text { en, zh } = unknown_day(name, request.to);
+            return Err(Problem::invalid(text!("{en}, or include holidays", "{zh}，或选择包含节假日")).at("to"));
+        }
         let live_runs = job.delayed.iter().chain(&job.queued).chain(&job.admitted).filter_map(|id| self.runs.get(id));
         let live: BTreeSet<_> = live_runs.map(|run| run.record.business_date).collect();
         let known = stored.iter().map(|date| (&date.date, &date.succeeded)).chain(&job.dates);
         let succeeded: BTreeSet<_> = known.filter(|(_, succeeded)| **succeeded).map(|(date, _)| *date).collect();
         let left_out = |date: NaiveDate| {
-            if !request.include_holidays && calendar.is_some_and(|calendar| !calendar.is_working_day(date)) {
+            if calendar.is_some_and(|calendar| !calendar.is_working_day(date)) {
                 Some(LeftOut::Holiday)
             } else if live.contains(&date) {
                 Some(LeftOut::Live)
@@ -170,6 +179,7 @@ impl Engine {
             ))
         })?;
         let business_date = new.business_date.unwrap_or_else(|| plan.business_dates.of(new.scheduled_at));
+        let date_is_guess = new.business_date.is_none() && job.doubt_of_date(new.scheduled_at).is_some();
         job.note_date(business_date, false, &mut self.out);
         let version = job.record.version.clone();
         let mut record = RunRecord {
@@ -187,6 +197,7 @@ impl Engine {
                 origin: new.origin,
                 key_seed: self.out.random(),
                 scheduled_at: new.scheduled_at,
+                date_is_guess,
                 throttle: version.config.throttle,
                 routing: new.routing.map(Box::new),
                 backfill: new.backfill,

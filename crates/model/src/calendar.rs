@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use chrono::{Datelike, NaiveDate, Weekday};
 use serde::{Deserialize, Serialize};
 
-use crate::{Problem, check_range, check_size, limits, text};
+use crate::{Problem, Text, check_range, check_size, limits, text};
 
 /// Which days are working days: a usual week, and the dates that differ from it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,12 +17,14 @@ pub struct Calendar {
     pub holidays: BTreeMap<NaiveDate, String>,
     /// Working days outside the usual week.
     pub workdays: BTreeMap<NaiveDate, String>,
+    /// After the last year that it lists, the usual week goes on for good. Otherwise what depends on a later day fails.
+    pub never_runs_out: bool,
 }
 
 impl Default for Calendar {
     fn default() -> Self {
         let week = vec![Weekday::Mon, Weekday::Tue, Weekday::Wed, Weekday::Thu, Weekday::Fri];
-        Self { week, holidays: BTreeMap::new(), workdays: BTreeMap::new() }
+        Self { week, holidays: BTreeMap::new(), workdays: BTreeMap::new(), never_runs_out: false }
     }
 }
 
@@ -31,10 +33,19 @@ impl Calendar {
         self.workdays.contains_key(&date) || (self.week.contains(&date.weekday()) && !self.holidays.contains_key(&date))
     }
 
-    /// The end of the last year that lists a date. After it only the usual week applies.
+    /// A day that the calendar does not cover must not pass unnoticed, so it is no day off.
+    pub fn may_be_working_day(&self, date: NaiveDate) -> bool {
+        self.is_working_day(date) || !self.covers(date)
+    }
+
+    pub fn covers(&self, date: NaiveDate) -> bool {
+        self.covers_until().is_none_or(|end| date <= end)
+    }
+
+    /// The end of the last year that lists a date, unless it never runs out.
     pub fn covers_until(&self) -> Option<NaiveDate> {
         let last = self.holidays.keys().next_back().max(self.workdays.keys().next_back())?;
-        NaiveDate::from_ymd_opt(last.year(), 12, 31)
+        NaiveDate::from_ymd_opt(last.year(), 12, 31).filter(|_| !self.never_runs_out)
     }
 
     /// Whether next year's dates are due: the listed ones end within 60 days, or have ended.
@@ -56,6 +67,15 @@ impl Calendar {
         }
         Ok(())
     }
+}
+
+/// Why nothing may rest on `date`. The caller may go on with a comma.
+pub fn unknown_day(calendar: &str, date: NaiveDate) -> Text {
+    let year = date.year();
+    text!(
+        "the calendar “{calendar}” does not say whether {date} is a working day. Add the dates of {year} to it",
+        "日历“{calendar}”未说明 {date} 是否为工作日。请为其添加 {year} 年的日期"
+    )
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Json, Problem, check_name, check_range, check_size, limits, text};
+use crate::{Json, Kind, Problem, check_name, check_range, check_size, limits, text};
 
 crate::words! {
     /// When a node starts. A node none of whose edges is taken is skipped.
@@ -51,6 +51,11 @@ pub struct Node {
 }
 
 impl Node {
+    /// The job or workflow that it runs, unless it is an approval.
+    pub fn subject(&self) -> Option<(Kind, &str)> {
+        crate::alerts::subject(self.job.as_deref(), self.workflow.as_deref())
+    }
+
     fn check(&self) -> Result<(), Problem> {
         check_name(&self.name)?;
         let name = &self.name;

@@ -198,6 +198,25 @@ pub struct JobQuery {
     pub cursor: Option<String>,
 }
 
+/// Where a save takes `enabled` from. A body or a file that leaves it out must not undo an operator's decision.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Enabled {
+    #[default]
+    AsGiven,
+    AsStored,
+}
+
+impl Enabled {
+    pub fn given(is_given: bool) -> Self {
+        if is_given { Self::AsGiven } else { Self::AsStored }
+    }
+
+    /// `stored` is absent for something new.
+    pub fn settle(self, enabled: &mut bool, stored: Option<bool>) {
+        *enabled = stored.filter(|_| self == Self::AsStored).unwrap_or(*enabled);
+    }
+}
+
 /// Whether a save may create a job, workflow or calendar, replace it, or either.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Save {

@@ -71,7 +71,7 @@ pub struct PreviewRequest {
     pub count: Option<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Preview {
     pub times: Vec<DateTime>,
@@ -79,4 +79,6 @@ pub struct Preview {
     pub local_times: Vec<chrono::NaiveDateTime>,
     /// The schedule in words.
     pub description: Text,
+    /// If the times stop short because the calendar runs out, what it lacks.
+    pub runs_out: Option<Text>,
 }

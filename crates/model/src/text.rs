@@ -30,6 +30,14 @@ impl Text {
             Lang::Zh => &self.zh,
         }
     }
+
+    /// See [`cut`].
+    #[must_use]
+    pub fn cut_to(mut self, limit: usize) -> Self {
+        cut(&mut self.en, limit);
+        cut(&mut self.zh, limit);
+        self
+    }
 }
 
 /// Builds a [`Text`] from an English and a Chinese format string.

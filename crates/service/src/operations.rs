@@ -3,12 +3,13 @@
 //!
 //! An operation that is `Safe` may be sent again when its answer is lost. One that is `Never` fails instead.
 
-use std::{ops::Range, sync::Arc};
+use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
-use fanfold_engine::{Engine, Inputs, JobVersion, NodeLink, NodeNews, NodeOrder, RunRecord};
+use fanfold_engine::{Elsewhere, Engine, Inputs, JobVersion, NodeLink, NodeNews, NodeOrder, RunRecord};
 use fanfold_model::{
-    Application, Author, Backfill, BackfillDate, Calendar, Control, Graph, JobConfig, JobStatus, Json, Kind, Millis,
-    Overview, Problem, ProblemKind, RunId, Save, Span, TaskNumber, Trigger, Wait, Worker, WorkflowControl, time_of,
+    Application, Author, Backfill, BackfillDate, Calendar, Control, Enabled, Graph, JobConfig, JobStatus, Json, Kind,
+    Millis, Overview, Problem, ProblemKind, RunId, Save, Span, TaskNumber, Trigger, Wait, Worker, WorkflowControl,
+    time_of,
 };
 use serde::{Deserialize, Serialize};
 
@@ -105,6 +106,11 @@ operations! {
         owner.read(Engine::workers).await
     }
 
+    Safe fn survey_workers(app, owner, keys: BTreeSet<String>) -> (bool, Elsewhere) {
+        let app = app.name().to_owned();
+        owner.read(move |engine| engine.survey_workers(&app, keys)).await
+    }
+
     Safe fn drain(_, owner, worker: String, draining: bool, author: Author) -> Worker {
         owner.apply_for(author, None, move |engine| engine.drain(&worker, draining)).await?
     }
@@ -140,11 +146,13 @@ operations! {
         owner.apply(None, move |engine| engine.set_calendar(&name, calendar)).await
     }
 
-    Safe fn save(app, owner, key: String, config: Box<JobConfig>, graph: Option<Arc<Graph>>, save: Save, author: Author) -> Definition {
+    Safe fn save(app, owner, key: String, config: Box<JobConfig>, graph: Option<Arc<Graph>>, save: Save, enabled: Enabled, author: Author) -> Definition {
         let dates = if config.wait_for_previous_date { app.store.job_dates(app.id(), &key).await? } else { Vec::new() };
         let app = app.name().to_owned();
         let save = move |engine: &mut Engine| {
-            engine.save_job(&key, *config, graph, save, &dates)?;
+            let mut config = *config;
+            enabled.settle(&mut config.enabled, engine.is_enabled(&key));
+            engine.save_job(&key, config, graph, save, &dates)?;
             Definition::of(engine, &app, &key)
         };
         owner.apply_for(author, None, save).await?

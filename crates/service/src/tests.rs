@@ -1,6 +1,6 @@
 //! Faults that cannot be caused from outside the process.
 
-use fanfold_model::{JobConfig, Mode, Overlap, ProblemKind, RunQuery, Save, Schedule, Span};
+use fanfold_model::{Enabled, JobConfig, Mode, Overlap, ProblemKind, RunQuery, Save, Schedule, Span};
 use futures::StreamExt;
 
 use crate::{Service, Settings};
@@ -17,7 +17,7 @@ async fn an_owner_that_panics_drops_its_turn_and_goes_on_ticking() {
     api.create_application("shop").await.unwrap();
     let schedule = Some(Schedule { every: Some(Span::from_millis(100)), ..Schedule::default() });
     let config = JobConfig { schedule, overlap: Overlap::default(), ..JobConfig::new(Mode::Single, "poll") };
-    api.save_job("shop", "poll", config, Save::Create).await.unwrap();
+    api.save_job("shop", "poll", config, Save::Create, Enabled::AsGiven).await.unwrap();
 
     let half_done = |engine: &mut fanfold_engine::Engine| -> crate::Result<()> {
         engine.delete_job("poll")?;

@@ -1,14 +1,14 @@
 //! A time of day by which a job must have succeeded.
 
-use std::sync::Arc;
+use std::{iter::successors, sync::Arc};
 
-use fanfold_model::{Calendar, Deadline, Millis, Problem, Text, text};
+use fanfold_model::{Calendar, Deadline, Millis, Problem, Text, text, unknown_day};
 
 use crate::{
     check_found, half_width,
     window::time_of_day,
     words::clock_time,
-    zone::{DAY, LAST_DATE, Wall, Zone, days_from, midnight_of},
+    zone::{DAY, LAST_DATE, Wall, Zone, date_of, days_from, midnight_of},
 };
 
 #[derive(Clone, Debug)]
@@ -17,6 +17,7 @@ pub struct Deadlines {
     since: Millis,
     zone: Zone,
     calendar: Option<Arc<Calendar>>,
+    calendar_name: String,
 }
 
 impl Deadlines {
@@ -35,30 +36,40 @@ impl Deadlines {
             since: deadline.since.as_deref().map_or(Ok(0), |since| read("since", since))?,
             zone: Zone::named(deadline.timezone.as_deref())?,
             calendar,
+            calendar_name: deadline.calendar.clone().unwrap_or_default(),
         })
     }
 
-    /// The latest deadline that lies after `after` and not after `now`.
-    pub fn latest(&self, after: Millis, now: Millis) -> Option<Millis> {
-        self.last_between(self.time, self.calendar.as_deref(), after, now)
+    /// The first deadline strictly after `after`. Where the calendar has run out, every day has one.
+    pub fn next_after(&self, after: Millis) -> Option<Millis> {
+        self.first_at(self.time, self.calendar.as_deref(), after)
     }
 
     /// From when a success meets the deadline `due`.
     pub fn start_of(&self, due: Millis) -> Millis {
-        self.last_between(self.since, None, due - 2 * DAY, due - 1).unwrap_or(due - DAY)
+        let next = |after: &Millis| self.first_at(self.since, None, *after);
+        successors(next(&(due - 2 * DAY)), next).take_while(|start| *start < due).last().unwrap_or(due - DAY)
     }
 
-    pub fn miss_in_words(&self) -> Text {
+    pub fn miss_in_words(&self, due: Millis) -> Text {
         let (since, time, zone) = (clock_time(self.since), clock_time(self.time), self.zone.name());
-        text!("no run succeeded from {since} to {time} ({zone})", "{since} 至 {time}（{zone}）之间没有成功的运行")
+        let day = date_of(self.zone.wall(due));
+        let miss = text!(
+            "no run succeeded from {since} to {time} on {day} ({zone})",
+            "{since} 至 {day} {time}（{zone}）之间没有成功的运行"
+        );
+        if self.calendar.as_ref().is_none_or(|calendar| calendar.covers(day)) {
+            return miss;
+        }
+        let Text { en, zh } = unknown_day(&self.calendar_name, day);
+        Text { en: format!("{}, and {en}", miss.en), zh: format!("{}，且{zh}", miss.zh) }
     }
 
-    fn last_between(&self, time: Millis, calendar: Option<&Calendar>, after: Millis, until: Millis) -> Option<Millis> {
-        let on_the_wall = |from: Wall| {
+    fn first_at(&self, time: Millis, calendar: Option<&Calendar>, after: Millis) -> Option<Millis> {
+        self.zone.first_reaching(after + 1, |from: Wall| {
             let mut days = days_from(from, LAST_DATE).filter(|(_, entered)| *entered <= time).map(|(date, _)| date);
-            Some(midnight_of(days.find(|date| calendar.is_none_or(|calendar| calendar.is_working_day(*date)))?) + time)
-        };
-        let next = |after: &Millis| self.zone.first_reaching(after + 1, on_the_wall);
-        std::iter::successors(next(&after), next).take_while(|due| *due <= until).last()
+            let day = days.find(|date| calendar.is_none_or(|calendar| calendar.may_be_working_day(*date)))?;
+            Some(midnight_of(day) + time)
+        })
     }
 }

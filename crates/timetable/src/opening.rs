@@ -18,6 +18,8 @@ pub struct Opening {
     pub end_date: Option<NaiveDate>,
     pub windows: Vec<Window>,
     pub calendar: Option<Arc<Calendar>>,
+    /// Where the calendar has run out, whether only its usual week is open. Otherwise every day is.
+    pub keeps_usual_week: bool,
 }
 
 impl Opening {
@@ -31,7 +33,7 @@ impl Opening {
         check_range("windows", schedule.windows.len(), 0..=limits::WINDOWS)?;
         let windows = schedule.windows.iter().filter(|typed| !typed.trim().is_empty()).map(|typed| typed.parse());
         let windows = windows.collect::<Result<_, Problem>>().map_err(|problem| problem.at("windows"))?;
-        Ok(Self { start_date, end_date, windows, calendar })
+        Ok(Self { start_date, end_date, windows, calendar, keeps_usual_week: false })
     }
 
     pub fn is_always(&self) -> bool {
@@ -41,8 +43,9 @@ impl Opening {
     /// The first open reading at or after `from`.
     pub fn first_from(&self, from: Wall) -> Option<Wall> {
         let from = self.start_date.map_or(from, |start| from.max(midnight_of(start)));
+        let is_open = if self.keeps_usual_week { Calendar::is_working_day } else { Calendar::may_be_working_day };
         days_from(from, self.end_date.map_or(LAST_DATE, |end| end.min(LAST_DATE)))
-            .filter(|(date, _)| self.calendar.as_ref().is_none_or(|calendar| calendar.is_working_day(*date)))
+            .filter(|(date, _)| self.calendar.as_ref().is_none_or(|calendar| is_open(calendar, *date)))
             .find_map(|(date, time)| {
                 let in_window = self.windows.iter().filter_map(|window| window.first_from(time)).min();
                 Some(midnight_of(date) + if self.windows.is_empty() { time } else { in_window? })

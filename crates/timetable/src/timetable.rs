@@ -2,7 +2,9 @@
 
 use std::{iter::successors, sync::Arc};
 
-use fanfold_model::{Calendar, Millis, Preview, Problem, Schedule, Span, Text, check_range, text, time_of};
+use fanfold_model::{
+    Calendar, Millis, Preview, Problem, Schedule, Span, Text, check_range, text, time_of, unknown_day,
+};
 
 use crate::{
     cron::Cron,
@@ -60,11 +62,11 @@ impl Timetable {
 
     /// Refuses a schedule that will never fire after `now`, and blames the first field that makes it so.
     pub fn check_fires(&self, now: Millis) -> Result<(), Problem> {
-        if self.next_after(now, now).is_some() {
+        let silent = |opening| Self { opening, ..self.clone() }.next_after(now, now).is_none();
+        if !silent(Opening { keeps_usual_week: true, ..self.opening.clone() }) {
             return Ok(());
         }
         let Opening { start_date, end_date, .. } = self.opening;
-        let silent = |opening| Self { opening, ..self.clone() }.next_after(now, now).is_none();
         let (field, reason) = if silent(Opening::default()) {
             self.why_rhythm_is_silent(now)
         } else if silent(Opening { start_date, ..Opening::default() }) {
@@ -100,6 +102,13 @@ impl Timetable {
     /// of the previous run.
     pub fn next_after(&self, after: Millis, anchor: Millis) -> Option<Millis> {
         self.first_tick(after.saturating_add(self.delay().map_or(1, Span::millis)), Millis::MAX, anchor)
+    }
+
+    /// Why `tick` must not run, if the calendar has run out by then. Such a tick falls on any day, so that it is noticed.
+    pub fn doubt(&self, tick: Millis) -> Option<Text> {
+        let (calendar, name) = self.opening.calendar.as_ref().zip(self.calendar_name.as_ref())?;
+        let day = date_of(self.zone.wall(tick));
+        (!calendar.covers(day)).then(|| unknown_day(name, day))
     }
 
     pub fn delay(&self) -> Option<Span> {
@@ -149,8 +158,16 @@ impl Timetable {
     /// The next ticks if the schedule were saved at `after`, and if its runs took no time.
     pub fn preview(&self, after: Millis, count: usize) -> Preview {
         let ticks = successors(Some(after), |tick| self.next_after(*tick, after)).skip(1).take(count);
-        let (times, local_times) = ticks.map(|tick| (time_of(tick), time_of(self.zone.wall(tick)).naive_utc())).unzip();
-        Preview { times, local_times, description: self.describe() }
+        let mut preview = Preview { description: self.describe(), ..Preview::default() };
+        for tick in ticks {
+            preview.runs_out = self.doubt(tick);
+            if preview.runs_out.is_some() {
+                break;
+            }
+            preview.times.push(time_of(tick));
+            preview.local_times.push(time_of(self.zone.wall(tick)).naive_utc());
+        }
+        preview
     }
 
     /// The rhythm and the opening take turns to jump ahead until they agree.

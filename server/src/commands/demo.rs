@@ -4,7 +4,7 @@ use std::{path::Path, time::Duration};
 
 use anyhow::Context;
 use fanfold_demo::storefront;
-use fanfold_model::{JobConfig, Problem, ProblemKind, Run, Save, Span, Trigger};
+use fanfold_model::{Enabled, JobConfig, Problem, ProblemKind, Run, Save, Span, Trigger};
 use fanfold_service::Api;
 use fanfold_worker::Worker;
 use futures::{StreamExt, future::try_join_all};
@@ -35,7 +35,7 @@ pub async fn run(DemoOptions { server: options, examples_only }: DemoOptions) ->
     let api = server.service.as_admin();
     let key = set_up(&api, APP, fanfold_demo::jobs()).await?;
     for (name, config) in workflows() {
-        created_or_present(name, api.save_workflow(APP, name, config, Save::Create).await)?;
+        created_or_present(name, api.save_workflow(APP, name, config, Save::Create, Enabled::AsGiven).await)?;
     }
     let mut workers = Vec::from(WORKERS.map(|name| fanfold_demo::register(worker(&server, &key, name))));
     if !examples_only {
@@ -63,7 +63,7 @@ async fn set_up(api: &Api, app: &str, jobs: Vec<(&str, JobConfig)>) -> anyhow::R
         created => created,
     }?;
     for (name, config) in jobs {
-        created_or_present(name, api.save_job(app, name, config, Save::Create).await)?;
+        created_or_present(name, api.save_job(app, name, config, Save::Create, Enabled::AsGiven).await)?;
     }
     Ok(issued.worker_key)
 }

@@ -45,7 +45,7 @@ async fn get_alert_rule(call: Call, Names(name): Names<String>) -> Reply<NamedAl
 #[utoipa::path(put, path = "/alert-rules/{name}", tag = "alerts", request_body = AlertRule,
     responses((status = OK, body = NamedAlertRule)))]
 async fn save_alert_rule(call: Call, Names(name): Names<String>, body: RawBody) -> Reply<NamedAlertRule> {
-    reply(call.api.save_alert_rule(&name, body.object(&["name"])?).await)
+    reply(call.api.save_alert_rule(&name, body.object(&["name"])?, body.enabled()?).await)
 }
 
 /// Delete an alert rule
@@ -83,7 +83,7 @@ async fn delete_channel(call: Call, Names(name): Names<String>) -> Result<Status
 
 /// Send a test message
 ///
-/// If it is not taken, the reply is a conflict that names the cause.
+/// If it is not taken for every recipient, the reply is a conflict that names the cause.
 #[utoipa::path(post, path = "/channels/{name}/test", tag = "alerts",
     responses((status = NO_CONTENT)))]
 async fn test_channel(call: Call, Names(name): Names<String>, _: Body<Empty>) -> Result<StatusCode, Refusal> {

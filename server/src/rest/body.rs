@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use axum::extract::{FromRequest, Request};
-use fanfold_model::{Problem, ProblemKind, limits, text};
+use fanfold_model::{Enabled, Problem, ProblemKind, limits, text};
 use fanfold_service::{Service, unreadable};
 use futures::TryStreamExt;
 use serde::{
@@ -55,6 +55,14 @@ impl RawBody {
         let writable = fields.into_iter().filter(|(name, _)| !read_only.contains(&name.as_str()));
         serde_path_to_error::deserialize(MapDeserializer::<_, serde_json::Error>::new(writable))
             .map_err(|error| unreadable(&error))
+    }
+
+    pub fn enabled(&self) -> Result<Enabled, Problem> {
+        #[derive(Deserialize)]
+        struct Switch {
+            enabled: Option<bool>,
+        }
+        Ok(Enabled::given(self.object::<Switch>(&[])?.enabled.is_some()))
     }
 }
 

@@ -73,13 +73,13 @@ async fn get_job(call: Call, Names((app, job)): JobPath) -> Reply<Job> {
 
 /// Create or replace a job
 ///
-/// Fields that are left out take their defaults. A job that was read can be sent back, also under another name.
-/// Under its own it is refused if someone has saved it since.
+/// Fields that are left out take their defaults, but `enabled` stays as it is. A job that was read can be sent back,
+/// also under another name. Under its own it is refused if someone has saved it since.
 #[utoipa::path(put, path = "/apps/{app}/jobs/{job}", tag = "jobs", params(Precondition), request_body = JobConfig,
     responses((status = OK, body = Job)))]
 async fn save_job(call: Call<Precondition>, Names((app, job)): JobPath, body: RawBody) -> Reply<Job> {
     let save = call.query.save(&body, Some(&app), &job)?;
-    reply(call.api.save_job(&app, &job, body.object(READ_ONLY)?, save).await.map(Job::from))
+    reply(call.api.save_job(&app, &job, body.object(READ_ONLY)?, save, body.enabled()?).await.map(Job::from))
 }
 
 /// Delete a job, and keep its runs

@@ -79,7 +79,7 @@ async fn get_workflow(call: Call, Names((app, name)): WorkflowPath) -> Reply<Wor
     request_body = WorkflowConfig, responses((status = OK, body = Workflow)))]
 async fn save_workflow(call: Call<Precondition>, Names((app, name)): WorkflowPath, body: RawBody) -> Reply<Workflow> {
     let save = call.query.save(&body, Some(&app), &name)?;
-    reply(call.api.save_workflow(&app, &name, body.object(READ_ONLY)?, save).await.map(Workflow::from))
+    reply(call.api.save_workflow(&app, &name, body.object(READ_ONLY)?, save, body.enabled()?).await.map(Workflow::from))
 }
 
 /// Delete a workflow, and keep its runs

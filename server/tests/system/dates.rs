@@ -92,3 +92,35 @@ fn an_imported_calendar_steers_a_schedule_and_cannot_be_deleted_while_used() {
         shop.send("GET", path, "").refused(404);
     }
 }
+
+#[test]
+fn nothing_rests_on_a_calendar_that_has_run_out_until_it_goes_on_for_good() {
+    let (shop, _worker) = Shop::staffed();
+    let mut calendar = json!({"holidays": {"2020-12-25": "Christmas"}});
+    shop.put::<Value>("/calendars/bank", &calendar);
+    let request = json!({"schedule": {"cron": "0 9 * * *", "calendar": "bank"}, "after": "2020-12-30T12:00:00Z"});
+    let preview: Preview = shop.post("/schedules/preview", &request);
+    assert_eq!(json!(preview.times), json!(["2020-12-31T09:00:00Z"]));
+    assert_mentions(&preview.runs_out.unwrap().en, &["“bank”", "dates of 2021"]);
+
+    shop.save_rule("all", json!({"failed": true}));
+    let policies = json!({"schedule": {"delay": "1h"}, "business_date": {"offset": -1, "calendar": "bank"}});
+    shop.define("job", Script::sum(1), policies);
+    let tick = eventually("the tick raises an alert", || shop.alerts(&[]).pop()).run.unwrap();
+    assert_mentions(&shop.failure(tick), &["“bank”", "backfill"]);
+    let refusal = |path: &str, body: Value, status| shop.send("POST", path, body).refused(status);
+    assert_mentions(&refusal("/apps/shop/jobs/job/runs", json!({}), 409), &["“bank”", "its business date"]);
+    let range = json!({"from": "2020-12-31", "to": "2021-01-04"});
+    assert_mentions(&refusal("/apps/shop/jobs/job/backfill", range.clone(), 400), &["“bank”", "include holidays"]);
+    assert!(dates_begun(&shop).is_empty());
+    shop.succeeds_with(shop.trigger("job", json!({"business_date": "2021-02-01"})), 1);
+
+    calendar["never_runs_out"] = true.into();
+    assert_eq!(shop.put::<NamedCalendar>("/calendars/bank", calendar).covers_until, None);
+    for action in ["retry", "rerun"] {
+        assert_mentions(&refusal(&format!("/runs/{tick}/{action}"), json!({}), 409), &["only a guess"]);
+    }
+    assert_eq!(shop.post::<Preview>("/schedules/preview", request).times.len(), 5);
+    assert_eq!(backfill(&shop, range).iter().filter_map(|date| date.run).count(), 3);
+    shop.succeeds_with(shop.trigger("job", ""), 1);
+}

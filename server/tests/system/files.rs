@@ -98,6 +98,35 @@ fn things_name_each_other_across_applications_and_documents() {
 }
 
 #[test]
+fn what_was_disabled_by_hand_stays_so_until_a_file_or_a_body_says_otherwise() {
+    let shop = shop_and_bank(Shop::start());
+    shop.fanfold_reading(SPANNING, "apply -").ok();
+    let exported = shop.fanfold("export").ok();
+    let paths = ["/apps/shop/jobs/settle", "/apps/shop/workflows/outer", "/alert-rules/late"];
+    let put_all = |enabled: Option<bool>| {
+        for path in paths {
+            let mut body: Value = shop.get(path);
+            body.as_object_mut().unwrap().remove("enabled");
+            enabled.into_iter().for_each(|enabled| body["enabled"] = enabled.into());
+            shop.put::<Value>(path, body);
+        }
+    };
+    let enabled = || paths.map(|path| shop.get::<Value>(path)["enabled"] == true);
+    put_all(Some(false));
+    put_all(None);
+    assert_mentions(&shop.fanfold_reading(&exported, "apply -").ok(), &["5 unchanged"]);
+    let edited = SPANNING.replace("handler: orders", "handler: other").replace("06:30", "07:30");
+    assert_mentions(&shop.fanfold_reading(&edited, "apply -").ok(), &["2 changed"]);
+    assert_eq!(enabled(), [false; 3]);
+
+    let disabled = shop.fanfold("export").ok();
+    shop.fanfold_reading(&disabled.replace("enabled: false", "enabled: true"), "apply -").ok();
+    assert_eq!(enabled(), [true; 3]);
+    shop.fanfold_reading(&disabled, "apply -").ok();
+    assert_eq!(enabled(), [false; 3]);
+}
+
+#[test]
 fn one_fault_anywhere_gives_its_line_and_saves_nothing() {
     let shop = shop_and_bank(Shop::start());
     let trail = changes_in_trail(&shop);

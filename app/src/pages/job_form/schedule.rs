@@ -100,8 +100,8 @@ fn follow(form: Form, first: Outlook) -> AnyView {
         Ok(preview) => {
             let next = |wall: &chrono::NaiveDateTime| view! { <li>{span("muted", time::weekday(wall.weekday()))} {time::date_and_time(*wall)}</li> };
             let times = preview.local_times.iter().map(next).collect_view();
-            let none =
-                preview.times.is_empty().then(|| span("muted", t!("No time lies ahead.", "之后不再有触发时间。")));
+            let none = preview.times.is_empty().then(|| t!("No time lies ahead.", "之后不再有触发时间。").to_owned());
+            let none = preview.runs_out.as_ref().map(say).or(none).map(|words| div("muted sentence", words));
             let times = view! { <ol aria-label=t!("Next times, in the schedule’s zone", "接下来的触发时间（调度所在时区）")>{times}</ol> };
             Some(notice::notice("accent", Icon::WAITING, (paragraph(say(&preview.description)), times, none)))
         }

@@ -1,6 +1,6 @@
 //! The alerts that a run's end raises.
 
-use fanfold_model::{AlertKind, NodeState, Origin, RunId, RunState, Text, cut, text};
+use fanfold_model::{AlertKind, NodeState, Origin, RunId, RunState, Text, text};
 
 use super::{Event, LiveRule, Rules};
 use crate::{RunRecord, outbox::Outbox};
@@ -28,11 +28,11 @@ impl Rules {
 impl LiveRule {
     fn succeeded(&mut self, run: &RunRecord, out: &mut Outbox) {
         let mark = self.mark(&run.job);
-        if mark.failures_in_a_row == 0 && !mark.in_trouble {
+        if (mark.failures_in_a_row == 0 && !mark.in_trouble) || run.id.0 < mark.last_failure {
             return;
         }
         self.change_mark(&run.job, out, |mark| {
-            (mark.failures_in_a_row, mark.told_of_row, mark.in_trouble) = (0, false, false);
+            (mark.failures_in_a_row, mark.told_of_row, mark.in_trouble, mark.last_failure) = (0, false, false, 0);
         });
         if mark.in_trouble && self.record.rule.recovered {
             let date = run.business_date;
@@ -53,6 +53,17 @@ impl LiveRule {
         if is_wanted {
             self.raise(event(kind, run), out);
         }
+        if !run.detail.failed_before {
+            self.count_in_row(run, out);
+        }
+        self.change_mark(&run.job, out, |mark| {
+            if mark.in_trouble || mark.failures_in_a_row > 0 {
+                mark.last_failure = mark.last_failure.max(run.id.0);
+            }
+        });
+    }
+
+    fn count_in_row(&mut self, run: &RunRecord, out: &mut Outbox) {
         let Some(limit) = self.record.rule.failed_in_a_row else { return };
         let mark = self.mark(&run.job);
         if mark.told_of_row {
@@ -71,9 +82,7 @@ impl LiveRule {
 }
 
 fn event(kind: AlertKind, run: &RunRecord) -> Event {
-    let mut cause = run.detail.error.clone().unwrap_or_default();
-    cut(&mut cause.en, CAUSE_BYTES);
-    cut(&mut cause.zh, CAUSE_BYTES);
+    let cause = run.detail.error.clone().unwrap_or_default().cut_to(CAUSE_BYTES);
     Event { run: Some(run.id), failed_run: run.failed_run(), ..Event::new(kind, &run.job, cause) }
 }
 

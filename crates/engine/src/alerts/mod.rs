@@ -1,14 +1,20 @@
 //! Raising alerts. They are part of a turn's batch, so each commits with the event that it tells of.
 
 mod clock;
+mod deadlines;
 mod endings;
+mod workers;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-pub use clock::Inquiry;
 use fanfold_model::{AlertKind, Millis, RunId, Text};
 use rustc_hash::FxHashMap;
 
+pub use self::{
+    clock::Inquiry,
+    deadlines::DeadlineInquiry,
+    workers::{Elsewhere, WorkerInquiry},
+};
 use crate::{AlertDetail, AlertRecord, Engine, Mark, MarkRecord, RuleRecord, outbox::Outbox};
 
 /// An application's enabled rules.
@@ -31,6 +37,10 @@ struct LiveRule {
     lacking_since: BTreeMap<Arc<str>, Millis>,
     /// The last deadline that an inquiry has gone out for.
     inquired: Millis,
+    /// Whether a node of its workflow in another application lacks a worker, once that is known.
+    lacks_elsewhere: Option<bool>,
+    /// An inquiry about that is under way.
+    asks_elsewhere: bool,
 }
 
 struct Event {
@@ -70,8 +80,22 @@ impl Engine {
             if record.rule.needs_a_clock() {
                 self.rules.next_look = Some(self.out.now.steady);
             }
-            self.rules.all.push(LiveRule { record, job, marks, lacking_since, inquired: 0 });
+            self.rules.all.push(LiveRule {
+                record,
+                job,
+                marks,
+                lacking_since,
+                inquired: 0,
+                lacks_elsewhere: None,
+                asks_elsewhere: false,
+            });
         }
+    }
+}
+
+impl Rules {
+    fn named(&mut self, name: &str) -> Option<&mut LiveRule> {
+        self.all.iter_mut().find(|rule| *rule.record.name == *name)
     }
 }
 

@@ -40,7 +40,8 @@ impl Batch {
 }
 
 impl LiveRun {
-    /// Adds to `batch` what has changed since the last time. Gives the state that it has just ended in.
+    /// Adds to `batch` what has changed since the last time. Gives the state that it has just ended in, unless that is
+    /// a failure once more, which is no news about its job.
     pub(crate) fn count(&mut self, batch: &mut Batch, now: Millis) -> Option<RunState> {
         let after = Counted::of(&self.record);
         let before = std::mem::replace(&mut self.counted, after);
@@ -62,7 +63,8 @@ impl LiveRun {
             batch.count_end(before.end, -1);
             batch.count_end(after.end, 1);
         }
-        after.end.map(|(_, state)| state)
+        let is_failure = |state: &RunState| matches!(state, RunState::Failed | RunState::TimedOut);
+        after.end.map(|(_, state)| state).filter(|state| !(self.record.detail.failed_before && is_failure(state)))
     }
 }
 

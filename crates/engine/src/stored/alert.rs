@@ -51,6 +51,8 @@ pub struct Mark {
     pub told_of_row: bool,
     /// Whether the next success is a recovery.
     pub in_trouble: bool,
+    /// The newest run that has failed since a success. The success of an older one mends nothing.
+    pub last_failure: Serial,
     pub lacks_worker: bool,
     /// Runs that had become too long by then have had their alert.
     pub long_runs_until: Millis,

@@ -2,8 +2,8 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use chrono::NaiveDate;
 use fanfold_model::{
-    AttemptState, Counts, Json, LogCounts, Millis, Note, Origin, Routing, RunId, RunState, Serial, TaskNumber, Text,
-    Throttle, WorkerId,
+    AttemptState, Counts, Json, LogCounts, Millis, Note, Origin, Problem, Routing, RunId, RunState, Serial, TaskNumber,
+    Text, Throttle, WorkerId, text,
 };
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +30,19 @@ pub struct RunRecord {
     pub detail: RunDetail,
 }
 
+impl RunRecord {
+    /// Refuses to retry or rerun it for a business date that may be wrong.
+    pub fn expect_known_date(&self) -> Result<(), Problem> {
+        if !self.detail.date_is_guess {
+            return Ok(());
+        }
+        Err(Problem::conflict(text!(
+            "its business date is only a guess, since the calendar had run out. Backfill the right date, or start a run with it",
+            "当时日历已到期，其业务日期只是推测。请按正确的日期补数，或指定业务日期运行"
+        )))
+    }
+}
+
 /// The part of a run that no query filters by, stored as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -44,6 +57,12 @@ pub struct RunDetail {
     /// Those of them that the job's `run_retries` opened.
     #[serde(skip_serializing_if = "is_default")]
     pub automatic_retries: u16,
+    /// Whether this round repairs a failure that has been counted already.
+    #[serde(skip_serializing_if = "is_default")]
+    pub failed_before: bool,
+    /// Its business date counts days that the calendar did not know, so it must never execute.
+    #[serde(skip_serializing_if = "is_default")]
+    pub date_is_guess: bool,
     /// The later version of the job whose script or HTTP call this round runs, if not the run's own.
     #[serde(skip_serializing_if = "is_default")]
     pub work_version: Option<Serial>,

@@ -2,11 +2,12 @@ use std::sync::Arc;
 
 use fanfold_model::{
     AlertKind::{self, *},
-    AlertRule, AttemptState, Deadline, JobConfig, Misfire, MisfirePolicy, Mode, ROOT, Schedule, Span,
+    AlertRule, AttemptState, Control, Deadline, JobConfig, Misfire, MisfirePolicy, Mode, ROOT, RunId, Schedule,
+    Selection, Span,
 };
 
 use super::rig::{JOB, Rig, at};
-use crate::RuleRecord;
+use crate::{DeadlineInquiry, Inquiry, RuleRecord};
 
 fn single() -> JobConfig {
     JobConfig::new(Mode::Single, "work")
@@ -32,10 +33,28 @@ impl Rig {
         self.memory.alerts.drain(..).map(|alert| alert.kind).collect()
     }
 
-    fn end_a_run(&mut self, state: AttemptState) {
-        self.trigger(JOB);
+    fn end_a_run(&mut self, state: AttemptState) -> RunId {
+        let run = self.trigger(JOB);
         let root = self.take_only(ROOT);
         self.end(root, state, "1");
+        run
+    }
+
+    fn retry_to(&mut self, run: RunId, state: AttemptState) {
+        self.control(run, Control::Retry(Selection::default()));
+        let root = self.take_only(ROOT);
+        self.end(root, state, "1");
+    }
+
+    /// Says of each inquiry since the last call that its job is late.
+    fn answer_late(&mut self) -> Vec<DeadlineInquiry> {
+        let inquiries = std::mem::take(&mut self.inquiries);
+        let answer = |inquiry| {
+            let Inquiry::Deadline(inquiry) = inquiry else { panic!("not about a deadline") };
+            self.turn(|engine| engine.answer_deadline(&inquiry, &[JOB.into()]));
+            inquiry
+        };
+        inquiries.into_iter().map(answer).collect()
     }
 }
 
@@ -53,6 +72,20 @@ fn a_row_of_failures_is_told_once_and_counted_across_a_restart() {
         rig.end_a_run(state);
     }
     assert_eq!(rig.raised(), [FailedInARow, Recovered]);
+}
+
+#[test]
+fn a_run_counts_once_in_a_row_and_only_the_newest_failures_repair_is_a_recovery() {
+    let mut rig = Rig::watched(single(), AlertRule { failed_in_a_row: Some(2), ..AlertRule::default() });
+    rig.connect(1);
+    let older = rig.end_a_run(AttemptState::Failed);
+    rig.retry_to(older, AttemptState::Failed);
+    assert_eq!(rig.raised(), []);
+    let newest = rig.end_a_run(AttemptState::Failed);
+    rig.retry_to(older, AttemptState::Succeeded);
+    assert_eq!(rig.raised(), [FailedInARow]);
+    rig.retry_to(newest, AttemptState::Succeeded);
+    assert_eq!(rig.raised(), [Recovered]);
 }
 
 #[test]
@@ -123,12 +156,27 @@ fn a_deadline_asks_about_the_jobs_that_were_due_until_it_is_answered() {
     assert!(rig.inquiries.is_empty());
     rig.wait("5s");
     rig.restart_after("1s");
-    let inquiries = std::mem::take(&mut rig.inquiries);
+    let inquiries = rig.answer_late();
     assert_eq!(inquiries.len(), 2);
     for inquiry in inquiries {
-        assert_eq!((&inquiry.jobs, inquiry.since), (&vec![Arc::from(JOB)], at("2025-03-20T14:00:00Z")));
-        rig.turn(|engine| engine.answer(&inquiry, &inquiry.jobs));
+        assert_eq!(inquiry.jobs, [(Arc::from(JOB), "2025-03-20".parse().ok())]);
+        assert_eq!(inquiry.since, at("2025-03-20T14:00:00Z"));
     }
     rig.restart_after("1h");
     assert_eq!((rig.raised(), rig.inquiries.len()), (vec![NotSucceeded], 0));
+}
+
+#[test]
+fn every_deadline_of_the_last_31_days_without_a_server_is_checked_in_order() {
+    for (absence, count, first) in [("3d", 3, "2025-03-21"), ("400d", 31, "2026-03-25")] {
+        let not_succeeded_by = Some(Deadline { time: "6:30".to_owned(), ..Deadline::default() });
+        let mut rig = Rig::watched(daily("0 2 * * *"), AlertRule { not_succeeded_by, ..AlertRule::default() });
+        rig.restart_after(absence);
+        while !rig.answer_late().is_empty() {
+            rig.wait("1s");
+        }
+        let causes = Vec::from_iter(rig.memory.alerts.iter().map(|alert| &alert.detail.cause.en));
+        assert_eq!(causes[0], &format!("no run succeeded from 00:00 to 06:30 on {first} (UTC)"));
+        assert!(causes.len() == count && causes.is_sorted_by(|earlier, later| earlier < later), "{causes:?}");
+    }
 }

@@ -1,6 +1,7 @@
 //! The engine against a database in memory and a clock that the test moves.
 
 mod alerts;
+mod calendars;
 mod dispatch;
 mod memory;
 mod overview;

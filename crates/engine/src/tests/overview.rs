@@ -55,6 +55,18 @@ fn a_job_is_failing_until_its_latest_failure_is_made_good() {
 }
 
 #[test]
+fn an_old_run_that_fails_again_after_a_newer_success_is_no_news() {
+    let mut rig = staffed(single());
+    let old = run_to(&mut rig, AttemptState::Failed);
+    run_to(&mut rig, AttemptState::Succeeded);
+    rig.restart_after("1s");
+    rig.connect(4);
+    rig.control(old, Control::Retry(Selection::default()));
+    end_root(&mut rig, AttemptState::Failed);
+    assert_eq!(attention(&rig), "");
+}
+
+#[test]
 fn a_failure_goes_with_a_success_with_its_run_and_with_its_job() {
     let mut rig = staffed(single());
     run_to(&mut rig, AttemptState::Failed);

@@ -23,6 +23,7 @@ impl Engine {
             if run.record.state == RunState::Stopping {
                 return Err(wrong_state(run));
             }
+            run.record.expect_known_date()?;
             let note = engine.repair(run, &graph, control, by)?;
             engine.note_by_hand(run, note);
             Ok(())

@@ -1,8 +1,6 @@
 //! Both ends of an errand: the run of a node, and the workflow that hears of it.
 
-use fanfold_model::{
-    Control, Json, NodeState, Origin, Problem, RunId, RunState, Selection, Text, WorkflowControl, cut,
-};
+use fanfold_model::{Control, Json, NodeState, Origin, Problem, RunId, RunState, Selection, Text, WorkflowControl};
 
 use super::NodeOrder;
 use crate::{Checkpoint, Engine, Inputs, NodeLink, Revision, RunRecord, run::LiveRun, triggers::NewRun};
@@ -109,11 +107,7 @@ impl Engine {
 
     pub(super) fn settle_node(&mut self, run: &mut LiveRun, place: usize, news: NodeNews) {
         let node = &mut run.record.detail.nodes[place];
-        node.error = news.error.map(|mut error| {
-            cut(&mut error.en, NODE_ERROR_BYTES);
-            cut(&mut error.zh, NODE_ERROR_BYTES);
-            error
-        });
+        node.error = news.error.map(|error| error.cut_to(NODE_ERROR_BYTES));
         if !news.state.is_final() {
             (node.state, node.finished_at) = (news.state, None);
             return node.via.clear();

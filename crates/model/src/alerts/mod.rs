@@ -68,7 +68,7 @@ impl Alert {
     }
 }
 
-fn subject<'a>(job: Option<&'a str>, workflow: Option<&'a str>) -> Option<(Kind, &'a str)> {
+pub(crate) fn subject<'a>(job: Option<&'a str>, workflow: Option<&'a str>) -> Option<(Kind, &'a str)> {
     job.map(|job| (Kind::Job, job)).or(workflow.map(|workflow| (Kind::Workflow, workflow)))
 }
 

@@ -2,7 +2,7 @@
 
 mod allowed;
 mod courier;
-mod deadlines;
+mod inquiries;
 mod mail;
 mod message;
 mod posts;
@@ -12,7 +12,7 @@ mod view;
 use tokio::sync::Notify;
 
 pub use self::{
-    allowed::AlertOrigin, courier::keep_delivering, deadlines::answer_inquiry, mail::check_addresses, message::Message,
+    allowed::AlertOrigin, courier::keep_delivering, inquiries::answer_inquiry, mail::check_addresses, message::Message,
     view::alert_view,
 };
 

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use fanfold_engine::RuleRecord;
 use fanfold_model::{
-    AlertRule, AuditAction, Calendar, Deed, NamedAlertRule, Problem, Role, Subject, check_name, limits, text,
+    AlertRule, AuditAction, Calendar, Deed, Enabled, NamedAlertRule, Problem, Role, Subject, check_name, limits, text,
 };
 use fanfold_timetable::Deadlines;
 
@@ -48,15 +48,16 @@ impl Api {
     }
 
     /// Creates or replaces it.
-    pub async fn save_alert_rule(&self, name: &str, rule: AlertRule) -> Result<NamedAlertRule> {
+    pub async fn save_alert_rule(&self, name: &str, mut rule: AlertRule, enabled: Enabled) -> Result<NamedAlertRule> {
         let (api, name) = (self.clone(), name.to_owned());
         to_the_end(async move {
             let (store, namespace) = (&api.shared.store, api.namespace.clone());
             let _catalogue = store.lock_catalogue(true).await?;
             api.check_alert_rule(&name, &rule).await?;
             let app = api.app(&rule.app)?;
-            let record = RuleRecord { namespace, name: name.as_str().into(), rule, saved_at: api.shared.clock.now() };
             let saved = store.alert_rule(&api.namespace, &name).await?.map(|saved| saved.rule);
+            enabled.settle(&mut rule.enabled, saved.as_ref().map(|saved| saved.enabled));
+            let record = RuleRecord { namespace, name: name.as_str().into(), rule, saved_at: api.shared.clock.now() };
             if saved.as_ref() != Some(&record.rule) {
                 api.expect_what_it_names(&app, &record.rule).await?;
                 let entry = api.entry(deed_of_saving(&name, saved.as_ref(), &record.rule).in_app(app.id()));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fanfold_model::{
-    AppId, Graph, JobConfig, JobQuery, Json, Kind, Page, Role, Save, app_of, check_name, limits, page_size,
+    AppId, Enabled, Graph, JobConfig, JobQuery, Json, Kind, Page, Role, Save, app_of, check_name, limits, page_size,
 };
 use fanfold_store::JobFilter;
 
@@ -66,11 +66,12 @@ impl Api {
         config: JobConfig,
         graph: Option<Arc<Graph>>,
         save: Save,
+        enabled: Enabled,
     ) -> Result<Definition> {
         let app = self.app_for(Role::Developer, app)?;
         check_name(name)?;
         let kind = if graph.is_some() { Kind::Workflow } else { Kind::Job };
-        let saved = app.save(kind.key(name)?, Box::new(config), graph, save, self.author()).await?;
+        let saved = app.save(kind.key(name)?, Box::new(config), graph, save, enabled, self.author()).await?;
         self.with_last_run(saved).await
     }
 

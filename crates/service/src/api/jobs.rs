@@ -1,4 +1,6 @@
-use fanfold_model::{Backfill, BackfillDate, Job, JobConfig, JobQuery, Kind, Page, Run, RunId, Save, Trigger, time_of};
+use fanfold_model::{
+    Backfill, BackfillDate, Enabled, Job, JobConfig, JobQuery, Kind, Page, Run, RunId, Save, Trigger, time_of,
+};
 
 use crate::{Api, Result, operations::Definition};
 
@@ -12,10 +14,17 @@ impl Api {
         self.definition(Kind::Job, app, job).await.map(view)
     }
 
-    pub async fn save_job(&self, app: &str, job: &str, mut config: JobConfig, save: Save) -> Result<Job> {
+    pub async fn save_job(
+        &self,
+        app: &str,
+        job: &str,
+        mut config: JobConfig,
+        save: Save,
+        enabled: Enabled,
+    ) -> Result<Job> {
         config.handler = config.handler.trim().to_owned();
         let _calendars = self.hold_calendars_of(&config).await?;
-        self.save_definition(app, job, config, None, save).await.map(view)
+        self.save_definition(app, job, config, None, save, enabled).await.map(view)
     }
 
     pub async fn enable_job(&self, app: &str, job: &str, enabled: bool) -> Result<Job> {

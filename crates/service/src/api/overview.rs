@@ -3,8 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use fanfold_model::{
-    Activity, ActivityQuery, AppId, Concern, Millis, Overview, OverviewQuery, Period, Span, Text, Totals, Trouble, cut,
-    text, time_of,
+    Activity, ActivityQuery, AppId, Concern, Millis, Overview, OverviewQuery, Period, Span, Totals, Trouble, text,
+    time_of,
 };
 use fanfold_store::RunFilter;
 use futures::future::join_all;
@@ -42,10 +42,7 @@ impl Api {
         let failures = concerns.iter().filter(|concern| concern.trouble == Trouble::Failed);
         for run in self.shared.store.runs_by_id(&Vec::from_iter(failures.filter_map(|concern| concern.run))).await? {
             let Some(concern) = concerns.iter_mut().find(|concern| concern.run == Some(run.id)) else { continue };
-            let Text { mut en, mut zh } = run.detail.error.clone().unwrap_or_default();
-            cut(&mut en, CAUSE_BYTES);
-            cut(&mut zh, CAUSE_BYTES);
-            concern.cause = Text { en, zh };
+            concern.cause = run.detail.error.clone().unwrap_or_default().cut_to(CAUSE_BYTES);
             self.hide_in_cause(&run, &mut concern.cause).await?;
             (concern.state, concern.since) = (Some(run.state), run.detail.finished_at.map(time_of));
         }

@@ -43,6 +43,7 @@ impl Api {
         let record = self.record(kind, id).await?;
         let app = self.app_of(id)?;
         self.require(Role::Operator, &app)?;
+        record.expect_known_date()?;
         if let Some(link) = record.detail.part_of {
             if self.app_of(link.workflow_run).is_err() {
                 return Err(Problem::conflict(text!(

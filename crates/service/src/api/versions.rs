@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fanfold_engine::JobVersion;
 use fanfold_model::{
-    Author, Comparison, JobConfig, Kind, Millis, Page, Problem, Role, Save, Version, VersionQuery, WorkflowConfig,
+    Author, Comparison, Enabled, Kind, Millis, Page, Problem, Role, Save, Version, VersionQuery, WorkflowConfig,
     page_size, text, time_of,
 };
 
@@ -51,17 +51,14 @@ impl Api {
 
     /// Saves an earlier version again, as the newest. The job stays enabled or disabled, as it is now.
     pub async fn restore_version(&self, kind: Kind, app: &str, name: &str, number: u32, save: Save) -> Result<Version> {
-        let owner = self.app_for(Role::Developer, app)?;
+        self.expect_role(Role::Developer, app)?;
         let old = self.version(kind, app, name, number).await?;
-        let now = owner.definitions(vec![kind.key(name)?]).await?.pop().map(|now| now.version);
-        let config = JobConfig { enabled: now.as_ref().unwrap_or(&old).config.enabled, ..old.config.clone() };
-        // Or a job that someone disables in this very moment would be enabled again.
-        let save = if save == Save::Either { now.map_or(Save::Create, |now| Save::Replace(now.number)) } else { save };
-        let api = self.noting(RESTORED, number);
+        let (api, config) = (self.noting(RESTORED, number), old.config.clone());
         let saved = match &old.graph {
-            None => api.save_job(app, name, config, save).await?.version,
+            None => api.save_job(app, name, config, save, Enabled::AsStored).await?.version,
             Some(graph) => {
-                api.save_workflow(app, name, WorkflowConfig::join(config, graph.nodes().to_vec()), save).await?.version
+                let config = WorkflowConfig::join(config, graph.nodes().to_vec());
+                api.save_workflow(app, name, config, save, Enabled::AsStored).await?.version
             }
         };
         let saved = self.version(kind, app, name, saved).await?;

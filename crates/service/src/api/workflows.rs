@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
 use fanfold_model::{
-    Backfill, BackfillDate, Graph, JobQuery, Kind, Page, Problem, Role, RunId, RunQuery, RunState, Save, Span, Trigger,
-    Workflow, WorkflowConfig, WorkflowControl, WorkflowRun, no_such_workflow_run, text, time_of,
+    Backfill, BackfillDate, Enabled, Graph, JobQuery, Kind, Page, Problem, Role, RunId, RunQuery, RunState, Save, Span,
+    Trigger, Workflow, WorkflowConfig, WorkflowControl, WorkflowRun, no_such_workflow_run, text, time_of,
 };
 
 use crate::{
@@ -22,7 +22,14 @@ impl Api {
         self.definition(Kind::Workflow, app, name).await.map(|workflow| self.workflow_view(workflow))
     }
 
-    pub async fn save_workflow(&self, app: &str, name: &str, config: WorkflowConfig, save: Save) -> Result<Workflow> {
+    pub async fn save_workflow(
+        &self,
+        app: &str,
+        name: &str,
+        config: WorkflowConfig,
+        save: Save,
+        enabled: Enabled,
+    ) -> Result<Workflow> {
         let app = self.app_for(Role::Developer, app)?;
         let workflow = Target { app: app.name().to_owned(), kind: Kind::Workflow, name: name.to_owned() };
         let (api, (config, nodes)) = (self.clone(), config.split());
@@ -31,7 +38,7 @@ impl Api {
         to_the_end(async move {
             let _catalogue = api.shared.store.lock_catalogue(true).await?;
             Catalogue::read(&api).await?.check(workflow.clone(), &graph).await?;
-            api.save_definition(&workflow.app, &workflow.name, config, Some(graph), save)
+            api.save_definition(&workflow.app, &workflow.name, config, Some(graph), save, enabled)
                 .await
                 .map(|saved| api.workflow_view(saved))
         })

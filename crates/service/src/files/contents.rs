@@ -3,7 +3,8 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use fanfold_model::{
-    AlertRule, Calendar, Graph, JobConfig, Kind, Problem, ProblemKind, Text, WorkflowConfig, check_name, limits, text,
+    AlertRule, Calendar, Enabled, Graph, JobConfig, Kind, Problem, ProblemKind, Text, WorkflowConfig, check_name,
+    limits, text,
 };
 
 use super::{ALERT_RULES, APPLICATIONS, CALENDARS, JOBS, WORKFLOWS};
@@ -22,6 +23,10 @@ pub struct Item<T> {
 }
 
 impl<T> Item<T> {
+    pub fn enabled(&self) -> Enabled {
+        Enabled::given(self.source.has("enabled"))
+    }
+
     /// Gives `problem` its line, if the file is at fault.
     pub fn blame(&self, problem: Problem) -> Problem {
         match problem.kind {

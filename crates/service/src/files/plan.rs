@@ -94,6 +94,7 @@ impl<'a> Plan<'a> {
             let (api, calendars, now) = (self.api.clone(), self.calendars.clone(), self.api.shared.clock.now());
             let compare_one = move |((named, mut item), key): (((Kind, String), Item<Definition>), String)| {
                 let current = stored.iter().map(|stored| &*stored.version).find(|version| *version.job == key);
+                item.enabled().settle(&mut item.value.0.enabled, current.map(|current| current.config.enabled));
                 let compared = compare(&api, &key, &mut item.value, current, &calendars, now);
                 Ok((named, key, compared.map_err(|problem| item.blame(problem))?, item))
             };
@@ -118,10 +119,10 @@ impl<'a> Plan<'a> {
     }
 
     fn add_definition(&mut self, app: &App, target: Target, key: String, item: Item<Definition>) {
-        let (config, graph) = item.value.clone();
+        let ((config, graph), enabled) = (item.value.clone(), item.enabled());
         self.catalogue.add(target.clone(), graph.clone());
         self.workflows.extend(graph.is_some().then_some((target, item)));
-        self.part_of(app.id()).definitions.push(NewDefinition { key, config, graph, dates: Vec::new() });
+        self.part_of(app.id()).definitions.push(NewDefinition { key, config, graph, enabled, dates: Vec::new() });
     }
 
     async fn check_workflows(&self) -> Result<()> {
@@ -139,12 +140,13 @@ impl<'a> Plan<'a> {
         let mut counts = BTreeMap::<String, usize>::new();
         stored.iter().for_each(|record| *counts.entry(record.rule.app.clone()).or_default() += 1);
         let stored = BTreeMap::from_iter(stored.iter().map(|record| (&*record.name, &record.rule)));
-        for (name, item) in rules {
+        for (name, mut item) in rules {
             let (before, count) = (stored.get(&*name).copied(), counts.entry(item.value.app.clone()).or_default());
             if before.is_none() {
                 check_room_for_rule(*count).map_err(|problem| item.blame(problem))?;
                 *count += 1;
             }
+            item.enabled().settle(&mut item.value.enabled, before.map(|before| before.enabled));
             self.add_alert_rule(&name, before, &item.value).await.map_err(|problem| item.blame(problem))?;
         }
         Ok(())

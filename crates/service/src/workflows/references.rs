@@ -20,9 +20,8 @@ pub struct Target {
 impl Target {
     /// What a node of a workflow of the application `home` runs.
     pub fn of(node: &Node, home: &str) -> Option<Self> {
-        let (kind, name) =
-            node.job.clone().map(|job| (Kind::Job, job)).or_else(|| Some((Kind::Workflow, node.workflow.clone()?)))?;
-        Some(Self { app: node.app.as_deref().unwrap_or(home).to_owned(), kind, name })
+        let (kind, name) = node.subject()?;
+        Some(Self { app: node.app.as_deref().unwrap_or(home).to_owned(), kind, name: name.to_owned() })
     }
 }
 

@@ -103,6 +103,11 @@ impl Yaml {
         }
     }
 
+    pub fn has(&self, key: &str) -> bool {
+        let Value::Json(json) = &self.value else { return self.get(key).is_some() };
+        serde_json::from_str::<Entries>(json.as_str()).is_ok_and(|fields| fields.0.iter().any(|field| field.0 == key))
+    }
+
     fn get(&self, key: &str) -> Option<&Self> {
         let Value::Map(entries) = &self.value else { return None };
         entries.iter().find(|(known, _)| known == key).map(|(_, value)| value)

@@ -1,4 +1,4 @@
-use fanfold_model::DateRule;
+use fanfold_model::{DateRule, unknown_day};
 use fanfold_timetable::BusinessDates;
 
 use crate::*;
@@ -35,11 +35,27 @@ fn an_offset_counts_days_or_working_days() {
 }
 
 #[test]
-fn beyond_a_calendar_of_listed_days_only_every_day_counts() {
+fn a_date_that_counts_a_day_which_the_calendar_does_not_know_is_in_doubt() {
     let workdays = [(date("2025-03-10"), String::new())].into();
-    let calendar = Some(Arc::new(Calendar { week: Vec::new(), workdays, ..Calendar::default() }));
-    assert_eq!(business_date(-2, calendar.clone(), "2025-03-17"), date("2025-03-09"));
-    assert_eq!(business_date(2, calendar, "2025-03-01"), date("2025-03-11"));
+    let listed_days_only = Arc::new(Calendar { week: Vec::new(), workdays, ..Calendar::default() });
+    let for_good = Arc::new(Calendar { never_runs_out: true, ..Calendar::clone(&china()) });
+    for (calendar, offset, day, unknown) in [
+        (china(), -1, "2026-01-01", None),
+        (china(), -1, "2026-01-02", Some("2026-01-01")),
+        (china(), -1, "2026-01-05", Some("2026-01-04")),
+        (china(), 0, "2026-01-05", None),
+        (china(), 1, "2025-12-30", None),
+        (china(), 1, "2025-12-31", Some("2026-01-01")),
+        (for_good, -1, "2026-01-05", None),
+        (Arc::default(), -1, "2026-01-05", None),
+        (listed_days_only.clone(), -1, "2025-03-17", None),
+        (listed_days_only.clone(), -2, "2025-03-17", Some("2025-03-09")),
+        (listed_days_only, 2, "2025-03-01", Some("2025-03-11")),
+    ] {
+        let rule = DateRule { offset, calendar: Some("bank".to_owned()), ..DateRule::default() };
+        let doubt = BusinessDates::new(&rule, None, Some(calendar)).unwrap().doubt(utc(&format!("{day} 12:00")));
+        assert_eq!(doubt, unknown.map(|day| unknown_day("bank", date(day))), "{offset} from {day}");
+    }
 }
 
 #[test]

@@ -88,7 +88,7 @@ proptest! {
             let inside = |(from, to): &(u32, u32)| (minute + 1440 - from) % 1440 < (to + 1440 - from) % 1440;
             minute.is_multiple_of(5)
                 && (windows.is_empty() || windows.iter().any(inside))
-                && calendar.as_ref().is_none_or(|calendar| calendar.is_working_day(clock.date_naive()))
+                && calendar.as_ref().is_none_or(|calendar| calendar.may_be_working_day(clock.date_naive()))
         };
         let watched: Vec<Millis> = (1..=2 * 1440).map(|minutes| start + minutes * MINUTE).filter(fires).collect();
         prop_assert_eq!(ticks_between(&build(&schedule).unwrap(), start, start + 2 * DAY), watched);

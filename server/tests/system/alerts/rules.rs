@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use chrono::{SubsecRound, TimeDelta, Utc};
 use fanfold_model::{Alert, AlertKind, DateTime, WorkflowRun};
 
@@ -42,29 +44,68 @@ fn a_workflows_alert_names_the_failing_subtask_of_its_node_at_any_depth() {
     assert_eq!((alert.failures[0].labels["agency"].as_str(), shop.alerts(&[]).len()), ("2", 1));
 }
 
+/// Gives each job a deadline in a few seconds, for a success within the last hour.
+fn set_deadline(shop: &Shop, jobs: &[&str]) -> DateTime {
+    let clock = |time: DateTime| time.format("%H:%M:%S").to_string();
+    let is_set_in_time = |due: &DateTime| {
+        let deadline = json!({"time": clock(*due), "since": clock(*due - TimeDelta::hours(1))});
+        for job in jobs {
+            shop.save_rule(job, json!({"job": job, "not_succeeded_by": deadline}));
+        }
+        Utc::now() < *due
+    };
+    // On a busy machine a deadline may pass before it is saved.
+    (1..20).map(|tries| Utc::now().trunc_subsecs(0) + TimeDelta::seconds(3 * tries)).find(is_set_in_time).unwrap()
+}
+
 #[test]
 fn a_deadline_alerts_once_for_the_job_that_has_not_succeeded() {
     let (mut shop, _worker) = Shop::staffed();
     shop.define("done", Script::default(), json!({}));
     shop.define("late", Script::default(), json!({}));
     shop.ends(shop.trigger("done", ""), RunState::Succeeded);
-    let clock = |time: DateTime| time.format("%H:%M:%S").to_string();
-    let is_set_in_time = |due: &DateTime| {
-        let deadline = json!({"time": clock(*due), "since": clock(*due - TimeDelta::hours(1))});
-        for job in ["done", "late"] {
-            shop.save_rule(job, json!({"job": job, "not_succeeded_by": deadline}));
-        }
-        Utc::now() < *due
-    };
-    // On a busy machine a deadline may pass before it is saved.
-    let due = (1..20).map(|tries| Utc::now().trunc_subsecs(0) + TimeDelta::seconds(3 * tries)).find(is_set_in_time);
-    let alert = eventually("the deadline passes", || shop.alerts(&[]).pop().filter(|alert| alert.time >= due.unwrap()));
+    let due = set_deadline(&shop, &["done", "late"]);
+    let alert = eventually("the deadline passes", || shop.alerts(&[]).pop().filter(|alert| alert.time >= due));
     assert_eq!((alert.kind, alert.url), (AlertKind::NotSucceeded, format!("{}/jobs/shop/late", shop.url)));
     let raised = shop.alerts(&[]);
     shop.restart();
     shop.round_trip();
     assert_eq!(shop.alerts(&[]), raised);
     assert!(raised.iter().all(|alert| alert.job.as_deref() == Some("late")));
+}
+
+#[test]
+fn the_success_of_an_earlier_business_date_does_not_meet_a_deadline() {
+    let (shop, _worker) = Shop::staffed();
+    let script = Script::root([Step::fail("no file").until(1)]);
+    shop.define("job", script, json!({"mode": "single", "schedule": {"every": "1s"}, "overlap": {"limit": 100}}));
+    let earlier = json!({"business_date": "2025-03-20", "params": Script::default()});
+    shop.ends(shop.trigger("job", earlier), RunState::Succeeded);
+    until("a tick has fallen", || shop.runs_of("job").len() > 1);
+    set_deadline(&shop, &["job"]);
+    assert_eq!(shop.await_alert("not_succeeded").job.as_deref(), Some("job"));
+}
+
+#[test]
+fn a_workflow_lacks_a_worker_at_any_depth_and_in_any_application() {
+    let (shop, _worker) = Shop::staffed();
+    shop.post::<Value>("/apps", json!({"name": "bank"}));
+    for job in ["near", "far"] {
+        shop.save_job(job, json!({"handler": "absent"}));
+    }
+    let flow = |path: &str, nodes: Value| shop.put::<Value>(&format!("/apps/{path}"), json!({"nodes": nodes}));
+    flow("shop/workflows/inner", json!([{"name": "a", "job": "near"}]));
+    flow("bank/workflows/relay", json!([{"name": "a", "app": "shop", "job": "far"}]));
+    let nodes = json!([{"name": "a", "workflow": "inner"}, {"name": "b", "app": "bank", "workflow": "relay"}]);
+    flow("shop/workflows/daily", nodes);
+    shop.save_rule("daily", json!({"workflow": "daily", "no_worker_for": "1s", "recovered": true}));
+    let subjects = |kind| {
+        let alerts = shop.alerts(&[("kind", kind)]).into_iter();
+        BTreeSet::from_iter(alerts.filter_map(|alert| alert.job.or(alert.workflow)))
+    };
+    until("both are told", || subjects("no_worker") == ["daily", "near"].map(String::from).into());
+    shop.define("far", Script::default(), json!({}));
+    assert_eq!(shop.await_alert("recovered").workflow.as_deref(), Some("daily"));
 }
 
 #[test]
