@@ -19,7 +19,9 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     cli::ServerOptions,
-    console, logging, monitoring, peer_route,
+    console,
+    listener::PlainOrTls,
+    logging, monitoring, peer_route,
     proxy::{self, Proxy},
     rest, worker_socket,
 };
@@ -48,11 +50,8 @@ impl HttpServer {
         let proxy = Proxy { public_url: options.public_url.clone(), trusted: options.trusted_proxy.clone() };
         let (service, generated_password) = Service::start(settings(options, address)).await?;
 
-        let listener = listener.tap_io(|connection| {
-            if let Err(error) = connection.set_nodelay(true) {
-                tracing::debug!(%error, "cannot set TCP_NODELAY");
-            }
-        });
+        // axum tells the client's address only through its own listeners, such as this wrapper.
+        let listener = PlainOrTls::new(listener, service.peer_tls().map(Into::into)).tap_io(|_| ());
         let closing = CancellationToken::new();
         let serve = axum::serve(listener, router(&service, proxy).into_make_service_with_connect_info::<SocketAddr>());
         let serving = tokio::spawn(serve.with_graceful_shutdown(closing.clone().cancelled_owned()).into_future());

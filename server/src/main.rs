@@ -7,6 +7,7 @@ mod commands;
 mod console;
 mod events;
 mod http;
+mod listener;
 mod logging;
 mod monitoring;
 mod peer_route;

@@ -86,20 +86,18 @@ impl Service {
         let sign_on = settings.sign_on.map(SignOn::new).transpose()?;
         let (folder_lock, process, stopping) =
             (lock_folder(&settings.data)?, secrets::random("", 8)?, CancellationToken::new());
+        let url = settings.url.trim_end_matches('/').to_owned();
         let (store, peers) = match &settings.database_url {
             None => (Store::open_sqlite(&database_file(&settings.data)).await?, None),
-            Some(url) => {
-                let store = Store::open_postgres(url, &process).await?;
-                let secret = store.settle("cluster_secret", secrets::random("", 32)?).await?;
-                (store, Some(Arc::new(Peers::new(secret, stopping.clone())?)))
+            Some(database_url) => {
+                let store = Store::open_postgres(database_url, &process).await?;
+                // A server that is started again after a crash need not wait for its own old lease.
+                store.expel_predecessor(&url).await?;
+                let peers = Peers::load(&store, &url, stopping.clone()).await?;
+                (store, Some(Arc::new(peers)))
             }
         };
         let database_id = store.settle("database_id", secrets::random("", 16)?).await?;
-        let url = settings.url.trim_end_matches('/').to_owned();
-        if peers.is_some() {
-            // A server that is started again after a crash need not wait for its own old lease.
-            store.expel_predecessor(&url).await?;
-        }
         let shared = Arc::new(Shared {
             indexer: search::Indexer::open(&index_folder(&settings.data), &database_id)?,
             store,

@@ -118,12 +118,16 @@ impl App {
 
 impl Peers {
     async fn post<T: DeserializeOwned>(&self, member: &Member, app: AppId, operation: &str, body: Vec<u8>) -> Fate<T> {
+        let Some((route, address)) = self.tls.route_to(member) else { return Fate::Untouched };
         let request =
-            self.client.post(format!("{}{PEER_PATH}/{app}/{operation}", member.url)).bearer_auth(&self.secret);
+            route.client.post(format!("https://{address}{PEER_PATH}/{app}/{operation}")).bearer_auth(&self.secret);
         let reply = async { request.body(body).send().await?.error_for_status()?.json().await };
         match self.stopping.run_until_cancelled(reply).await {
             Some(Ok(fate)) => fate,
-            Some(Err(error)) if error.is_connect() => Fate::Untouched,
+            Some(Err(error)) if error.is_connect() => {
+                tracing::debug!(?error, "cannot connect to another server");
+                Fate::Untouched
+            }
             _ => Fate::Unknown,
         }
     }
@@ -143,6 +147,11 @@ impl Peers {
 }
 
 impl Service {
+    /// How to accept the other servers' connections, if this is a server of a cluster.
+    pub fn peer_tls(&self) -> Option<Arc<rustls::ServerConfig>> {
+        self.0.peers.as_ref().map(|peers| peers.tls.accepting.clone())
+    }
+
     /// Refuses a caller that is not a server of this cluster.
     pub fn admit_peer(&self, secret: &str) -> Result<()> {
         let is_peer =

@@ -4,6 +4,7 @@
 mod forward;
 mod membership;
 mod relay;
+mod tls;
 
 use std::{
     collections::BTreeMap,
@@ -12,24 +13,25 @@ use std::{
 };
 
 use fanfold_model::{AppId, Problem, ProblemKind, text};
-use fanfold_store::Member;
+use fanfold_store::{Member, Store};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use self::tls::Tls;
 pub use self::{
     forward::{Notice, PEER_PATH, Resend},
     membership::{Membership, keep_membership, look_around},
     relay::unwrap_key,
 };
-use crate::Result;
+use crate::{Result, secrets};
 
 /// A server that has not renewed its lease for this long is expelled.
 const LEASE: Duration = Duration::from_secs(5);
 
 /// This server's view of the others.
 pub struct Peers {
-    client: reqwest::Client,
+    tls: Tls,
     /// Shared through the database. It proves that a caller is one of the servers.
     secret: String,
     roster: watch::Sender<Arc<Roster>>,
@@ -55,14 +57,11 @@ impl Roster {
 }
 
 impl Peers {
-    pub fn new(secret: String, stopping: CancellationToken) -> Result<Self> {
-        fanfold_protocol::tls::install_provider();
-        let client = reqwest::Client::builder()
-            .no_proxy()
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(Duration::from_secs(2));
-        let client = client.build().map_err(Problem::internal)?;
-        Ok(Self { client, secret, roster: watch::Sender::default(), lease_end: Mutex::new(Instant::now()), stopping })
+    /// For the server that advertises `url`.
+    pub async fn load(store: &Store, url: &str, stopping: CancellationToken) -> Result<Self> {
+        let (tls, secret) =
+            (Tls::load(store, url).await?, store.settle("peer_secret", secrets::random("", 32)?).await?);
+        Ok(Self { tls, secret, roster: watch::Sender::default(), lease_end: Mutex::new(Instant::now()), stopping })
     }
 
     pub fn roster(&self) -> Arc<Roster> {

@@ -1,21 +1,20 @@
 //! A worker may connect to any server. One that does not own its application passes its frames on, unread.
 
-use std::{future::ready, time::Duration};
+use std::future::ready;
 
 use bytes::Bytes;
 use fanfold_model::AppId;
 use fanfold_protocol::{FRAME_BYTES, PATH};
 use futures::{Sink, SinkExt, Stream, StreamExt};
 use tokio_tungstenite::{
-    connect_async_with_config,
+    connect_async_tls_with_config,
     tungstenite::{Message, client::IntoClientRequest, protocol::WebSocketConfig},
 };
 
-use super::Peers;
+use super::{Peers, tls::CONNECT_WITHIN};
 
 /// Stands before the key of a relayed worker, so that two servers which disagree cannot pass it back and forth.
 const RELAYED: &str = "relayed:";
-const CONNECT_WITHIN: Duration = Duration::from_secs(2);
 
 /// The worker's own key, and whether another server has relayed it.
 pub fn unwrap_key(key: &str) -> (&str, bool) {
@@ -32,12 +31,13 @@ impl Peers {
         outgoing: &mut (impl Sink<Bytes> + Send + Unpin),
     ) -> Option<()> {
         let owner = self.roster().other_owner(app)?;
-        let mut request = format!("{}{PATH}", owner.url.replacen("http", "ws", 1)).into_client_request().ok()?;
+        let (route, address) = self.tls.route_to(&owner)?;
+        let mut request = format!("wss://{address}{PATH}").into_client_request().ok()?;
         request.headers_mut().insert("authorization", format!("Bearer {RELAYED}{key}").parse().ok()?);
         let config = WebSocketConfig::default().max_frame_size(Some(FRAME_BYTES)).read_buffer_size(16 << 10);
-        let connected =
-            tokio::time::timeout(CONNECT_WITHIN, connect_async_with_config(request, Some(config), true)).await;
-        let (to_owner, from_owner) = connected.ok()?.ok()?.0.split();
+        let without_nagle = true;
+        let connecting = connect_async_tls_with_config(request, Some(config), without_nagle, route.connector.clone());
+        let (to_owner, from_owner) = tokio::time::timeout(CONNECT_WITHIN, connecting).await.ok()?.ok()?.0.split();
 
         let frames = from_owner.take_while(|message| ready(message.is_ok())).filter_map(|message| {
             ready(match message {

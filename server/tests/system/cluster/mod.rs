@@ -5,6 +5,7 @@ mod chaos;
 mod database;
 mod failover;
 mod files;
+mod privacy;
 mod sharing;
 mod starting;
 

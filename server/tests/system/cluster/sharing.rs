@@ -72,7 +72,7 @@ fn a_call_between_servers_needs_their_secret() {
     }
     pair.get::<Value>("/apps/shop/jobs/kept");
 
-    let secret = pair.sql("SELECT value FROM settings WHERE name = 'cluster_secret'");
+    let secret = pair.sql("SELECT value FROM settings WHERE name = 'peer_secret'");
     Reply::to(delete().bearer_auth(&secret)).ok::<Value>();
     pair.send("GET", "/apps/shop/jobs/kept", "").refused(404);
     assert!(!(pair.other.process.output() + &pair.send("GET", "/cluster", "").text).contains(&secret));
