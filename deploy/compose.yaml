@@ -10,7 +10,8 @@ services:
       dockerfile: deploy/Dockerfile
     restart: unless-stopped
     environment:
-      FANFOLD_DATABASE_URL: postgres://fanfold:${POSTGRES_PASSWORD:?set it in .env, to letters and digits}@postgres/fanfold
+      # The database is reached only through this project's own network, and has no certificate.
+      FANFOLD_DATABASE_URL: postgres://fanfold:${POSTGRES_PASSWORD:?set it in .env, to letters and digits}@postgres/fanfold?sslmode=disable
       FANFOLD_ADMIN_PASSWORD: ${FANFOLD_ADMIN_PASSWORD:?set it in .env}
       # Passed on only if they are set.
       FANFOLD_ADMIN_TOKEN:

@@ -1,6 +1,8 @@
 # Two servers on your PostgreSQL. Push an image of deploy/Dockerfile, name it under `image`, and make the secret first:
 #   kubectl create secret generic fanfold --from-env-file=fanfold.env
 # That file sets FANFOLD_DATABASE_URL and FANFOLD_ADMIN_PASSWORD, and any other variable of the server.
+# If PostgreSQL's certificate comes from an authority of your own, end that URL with ?sslrootcert=/etc/fanfold/ca.crt, and:
+#   kubectl create configmap fanfold-database --from-file=ca.crt
 # Workers in the same Kubernetes namespace connect to http://fanfold:7420.
 apiVersion: apps/v1
 kind: StatefulSet
@@ -67,6 +69,10 @@ spec:
             capabilities: { drop: [ALL] }
           volumeMounts:
             - { name: index, mountPath: /var/lib/fanfold }
+            - { name: database-authority, mountPath: /etc/fanfold, readOnly: true }
+      volumes:
+        - name: database-authority
+          configMap: { name: fanfold-database, optional: true }
   # The search index can be rebuilt. It is kept so that a restart need not do that.
   volumeClaimTemplates:
     - metadata:

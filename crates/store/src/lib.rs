@@ -21,6 +21,7 @@ mod logs;
 mod namespaces;
 mod outcomes;
 mod postgres;
+mod postgres_tls;
 mod retention;
 mod rows;
 mod runs;

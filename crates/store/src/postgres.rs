@@ -11,7 +11,7 @@ use sqlx::{
 };
 use tokio::time::timeout;
 
-use crate::{Result, StoreError, error::from_sqlx};
+use crate::{Result, StoreError, error::from_sqlx, postgres_tls};
 
 const OLDEST_VERSION: u32 = 15;
 const ANSWER_WITHIN: Duration = Duration::from_secs(2);
@@ -28,7 +28,7 @@ pub struct Pools {
 
 /// Every connection carries the name of its `process`, so that another server can end them.
 pub async fn connect(url: &str, process: &str) -> Result<Pools> {
-    let options = url.parse::<PgConnectOptions>().map_err(from_sqlx)?;
+    let options = postgres_tls::connect_options(url)?;
     let options =
         options.application_name(&connection_name(process)).extra_float_digits(None).disable_statement_logging();
     check_server(&options).await?;
@@ -76,7 +76,8 @@ pub fn connection_name(process: &str) -> String {
 }
 
 async fn check_server(options: &PgConnectOptions) -> Result<()> {
-    let (mut first, mut second) = tokio::try_join!(options.connect(), options.connect()).map_err(from_sqlx)?;
+    let (mut first, mut second) =
+        tokio::try_join!(options.connect(), options.connect()).map_err(postgres_tls::explain)?;
     let version = first.server_version_num().unwrap_or_default() / 10_000;
     if version < OLDEST_VERSION {
         return Err(StoreError::Unsuitable(format!(

@@ -60,6 +60,24 @@ fn tls_is_used_and_the_certificate_is_checked() {
     assert_mentions(&refusal_of(&format!("{}?sslmode=disable", database.url())), &["no encryption"]);
     assert_mentions(&refusal_of(&trusting("another")), &["certificate"]);
     works_at(&trusting("server"));
+
+    assert_mentions(&refusal_of(&as_if_remote(&database)), &["UnknownIssuer", "sslrootcert=FILE"]);
+    spawn_at(&format!("{}&sslrootcert={}/server.crt", as_if_remote(&database), own.path().display()))
+        .wait_until_ready();
+}
+
+/// The host has another machine's name, and `hostaddr` leads to loopback without looking it up.
+fn as_if_remote(database: &Database) -> String {
+    format!("postgres://postgres@database.test:{}/{}?hostaddr=127.0.0.1", database.address.port(), database.name)
+}
+
+#[test]
+fn another_machines_database_without_tls_is_refused_unless_a_mode_allows_it() {
+    let database = new_database();
+    let url = as_if_remote(&database);
+    assert_mentions(&refusal_of(&url), &["does not support TLS", "sslmode=disable"]);
+    spawn_at(&format!("{url}&sslmode=disable")).wait_until_ready();
+    Server::start_on(binary(), None, |launch| launch.args(["--database-url", &url]).env("PGSSLMODE", "prefer"));
 }
 
 fn through_pgbouncer(database: &Database, pool_mode: &str, test: impl FnOnce(&str)) {

@@ -38,11 +38,16 @@ pub fn binary() -> &'static Path {
     Path::new(env!("CARGO_BIN_EXE_fanfold"))
 }
 
-/// Writes `NAME.crt` and `NAME.key`, for 127.0.0.1.
+/// Writes `NAME.crt` and `NAME.key`, for 127.0.0.1 and `database.test`.
 pub fn make_certificate(folder: &Path, name: &str) {
     let mut openssl = std::process::Command::new("openssl");
     openssl.args("req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=test".split(' '));
-    openssl.args(["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=critical,CA:FALSE"]);
+    openssl.args([
+        "-addext",
+        "subjectAltName=IP:127.0.0.1,DNS:database.test",
+        "-addext",
+        "basicConstraints=critical,CA:FALSE",
+    ]);
     openssl.args(["-keyout", &format!("{name}.key"), "-out", &format!("{name}.crt")]).current_dir(folder);
     assert!(Process::spawn(&mut openssl).wait().success());
 }
