@@ -16,6 +16,7 @@ mod metrics;
 mod misreading;
 mod operations;
 mod owner;
+mod private;
 mod search;
 mod secrets;
 mod sign_on;

@@ -1,7 +1,7 @@
 //! What is done to a data folder as a whole: locking, backup, restore, resetting a password, and moving to PostgreSQL.
 
 use std::{
-    fs::{self, DirBuilder, File, OpenOptions, TryLockError},
+    fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
 };
@@ -9,9 +9,9 @@ use std::{
 use fanfold_model::{AuditAction, Deed, Problem, Subject, Text, user_name};
 use fanfold_store::{Store, StoredUser, check_sqlite, copy_sqlite};
 
-use crate::{Result, access::ADMIN, api::audit::own_entry, clock::Clock, secrets};
+use crate::{Result, access::ADMIN, api::audit::own_entry, clock::Clock, private, secrets};
 
-pub(crate) fn database_file(data: &Path) -> PathBuf {
+fn database_file(data: &Path) -> PathBuf {
     data.join("fanfold.db")
 }
 
@@ -29,11 +29,8 @@ fn unusable(path: &Path) -> impl Fn(io::Error) -> Problem {
 
 /// Creates the folder if need be. The lock lasts as long as the file is open.
 pub(crate) fn lock_folder(data: &Path) -> Result<File> {
-    let mut folder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-    let file =
-        folder.recursive(true).create(data).and_then(|()| File::create(data.join("lock"))).map_err(unusable(data))?;
+    private::data_folder(data).map_err(unusable(data))?;
+    let file = private::file().create(true).open(data.join("lock")).map_err(unusable(data))?;
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => {
@@ -41,6 +38,13 @@ pub(crate) fn lock_folder(data: &Path) -> Result<File> {
         }
         Err(TryLockError::Error(error)) => Err(unusable(data)(error)),
     }
+}
+
+/// SQLite would create it readable by all.
+pub(crate) fn create_database_file(data: &Path) -> Result<PathBuf> {
+    let file = database_file(data);
+    private::file().create(true).open(&file).map_err(unusable(&file))?;
+    Ok(file)
 }
 
 fn existing_database(data: &Path) -> Result<PathBuf> {
@@ -54,10 +58,7 @@ async fn copy_database(from: &Path, to: &Path) -> Result<()> {
         return Err(refusal(format!("{} exists, and is never overwritten", to.display())));
     }
     let partial = to.with_added_extension(secrets::random("partial-", 4)?);
-    let mut private = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut private, 0o600);
-    let file = private.write(true).create_new(true).open(&partial).map_err(unusable(to))?;
+    let file = private::file().create_new(true).open(&partial).map_err(unusable(to))?;
     let copy = async {
         copy_sqlite(from, &partial).await?;
         let folder = to.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));

@@ -10,7 +10,7 @@ use crate::{
     access::ADMIN,
     alerts::{AlertOrigin, Outlets, keep_delivering},
     cluster::{Membership, Peers, keep_membership, look_around},
-    maintenance::{database_file, index_folder, lock_folder, refusal},
+    maintenance::{create_database_file, index_folder, lock_folder, refusal},
     search, secrets,
     sign_on::{SignOn, SignOnSettings},
     upkeep,
@@ -88,7 +88,7 @@ impl Service {
             (lock_folder(&settings.data)?, secrets::random("", 8)?, CancellationToken::new());
         let url = settings.url.trim_end_matches('/').to_owned();
         let (store, peers) = match &settings.database_url {
-            None => (Store::open_sqlite(&database_file(&settings.data)).await?, None),
+            None => (Store::open_sqlite(&create_database_file(&settings.data)?).await?, None),
             Some(database_url) => {
                 let store = Store::open_postgres(database_url, &process).await?;
                 // A server that is started again after a crash need not wait for its own old lease.

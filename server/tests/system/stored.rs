@@ -1,6 +1,6 @@
 //! Backups, and stored data that is damaged or of a newer version.
 
-use std::{fs, path::Path};
+use std::{fs, os::unix::fs::PermissionsExt, path::Path};
 
 use fanfold_model::Page;
 use fanfold_testbed::command;
@@ -47,6 +47,51 @@ fn a_backup_under_load_is_restored_and_its_live_run_finishes() {
     let _next = shop.worker("two", 32);
     shop.ledger.open(1);
     shop.succeeds_with(live, COUNT * (COUNT + 1) / 2);
+}
+
+fn open_to_all(path: &Path) {
+    fs::set_permissions(path, PermissionsExt::from_mode(0o777)).unwrap();
+}
+
+/// The names of what other users may open, in `folder` and with it.
+fn not_private(folder: &Path) -> Vec<String> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).chain([folder.to_owned()]);
+    let open = paths.filter(|path| path.metadata().unwrap().permissions().mode() & 0o077 != 0);
+    open.map(|path| path.file_name().unwrap().display().to_string()).collect()
+}
+
+#[test]
+fn data_and_backups_are_private_whatever_the_umask_and_the_modes_before() {
+    let top = TempDir::new().unwrap();
+    let [data, shared, restored] = ["data", "shared", "restored"].map(|name| top.path().join(name));
+    let fanfold = |name: &str, folder: &Path, last: &str| {
+        let mut shell = command(Path::new("sh"));
+        shell.args(["-c", r#"umask 0; exec "$@""#, "sh"]).arg(binary()).args([name, "--data"]).arg(folder).arg(last);
+        Process::spawn(shell.current_dir(top.path()))
+    };
+    let serve = |folder: &Path| {
+        let server = fanfold("server", folder, "--listen=127.0.0.1:0");
+        server.line_after("listening on");
+        server
+    };
+    let mut first = serve(&data);
+    assert!(data.join("fanfold.db-wal").exists() && data.join("index").exists());
+    assert_eq!(not_private(&data), [""; 0]);
+    first.kill();
+    fs::read_dir(&data).unwrap().for_each(|entry| open_to_all(&entry.unwrap().path()));
+    open_to_all(&data);
+    let _second = serve(&data);
+    assert_eq!(not_private(&data), [""; 0]);
+
+    for folder in [&shared, &restored] {
+        fs::create_dir(folder).unwrap();
+        open_to_all(folder);
+    }
+    assert!(fanfold("backup", &data, "shared/nightly.db").wait().success());
+    assert!(fanfold("restore", &restored, "shared/nightly.db").wait().success());
+    assert_eq!(not_private(&restored), [""; 0]);
+    let _third = serve(&shared);
+    assert_eq!(not_private(&shared), ["shared"], "a folder that holds other files keeps its mode");
 }
 
 #[test]
