@@ -2,6 +2,7 @@
 
 mod request;
 mod response;
+mod secrets;
 
 use std::{collections::BTreeSet, str::FromStr, sync::Arc};
 
@@ -14,7 +15,7 @@ use reqwest::{Client, Response, redirect::Policy};
 use tokio::time::timeout;
 use url::Url;
 
-use self::{request::Request, response::Secrets};
+use self::{request::Request, secrets::Secrets};
 use crate::is_around_shares;
 
 /// A scheme, a host and a port that a worker may call.

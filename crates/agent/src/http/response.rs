@@ -3,17 +3,16 @@
 use std::collections::BTreeMap;
 
 use anyhow::Context as _;
-use fanfold_model::{HttpCall, HttpSuccess, Masks, cut};
+use fanfold_model::{HttpSuccess, cut};
 use fanfold_worker::{Json, Result, bail, ensure, limits};
 use reqwest::{Response, StatusCode};
 use serde_json::Value;
 
+use super::secrets::Secrets;
 use crate::without_bom;
 
 /// Of a body that an error quotes.
 const QUOTED_BYTES: usize = 2000;
-/// A shorter word, such as `Bearer`, is not the secret part of a header, and may stand in a result by chance.
-const TOKEN_BYTES: usize = 7;
 
 pub async fn body(mut response: Response) -> Result<String> {
     let (mut body, status, limit) = (Vec::new(), response.status(), limits::JSON_BYTES);
@@ -28,9 +27,9 @@ pub async fn body(mut response: Response) -> Result<String> {
 /// Gives the result: the body as JSON if it is, and otherwise as text.
 pub fn judge(rule: &HttpSuccess, status: StatusCode, body: &str, secrets: &Secrets) -> Result<Json> {
     let Some(fault) = fault(rule, status, body) else {
-        return Ok(secrets.hide_in(&Json::from_worker(body.as_bytes())));
+        return Ok(secrets.hide_in_result(&Json::from_worker(body.as_bytes())));
     };
-    let mut shown = secrets.0.hide(body, 1);
+    let mut shown = secrets.hide_in_error(body);
     cut(&mut shown, QUOTED_BYTES);
     match shown.trim() {
         "" => bail!("{fault}"),
@@ -71,39 +70,10 @@ fn is_same(found: &Json, wanted: &Json) -> bool {
     plain(found) == plain(wanted)
 }
 
-/// The values of a call's secret headers, and the tokens in them.
-pub struct Secrets(Masks);
-
-impl Secrets {
-    pub fn of(call: &HttpCall) -> Self {
-        let values = call.headers.iter().filter(|header| header.is_secret()).map(|header| header.value.as_str());
-        Self(Masks::of(values.flat_map(|value| {
-            value.split([' ', ';', ',']).map(without_name).filter(|token| token.len() >= TOKEN_BYTES).chain([value])
-        })))
-    }
-
-    /// Masks only inside strings, so that a result's numbers stay what they are.
-    fn hide_in(&self, result: &Json) -> Json {
-        let mut is_escaped = false;
-        let at_quote = |character: char| {
-            let was_escaped = is_escaped;
-            is_escaped = character == '\\' && !was_escaped;
-            character == '"' && !was_escaped
-        };
-        let pieces = result.as_str().split(at_quote).enumerate();
-        let pieces = pieces
-            .map(|(place, piece)| if place % 2 == 1 { self.0.hide(piece, TOKEN_BYTES) } else { piece.to_owned() });
-        Json::from_worker(Vec::from_iter(pieces).join("\"").as_bytes())
-    }
-}
-
-/// The value of a cookie's `name=value`. Base64's padding makes no name.
-fn without_name(token: &str) -> &str {
-    token.split_once('=').map(|(_, value)| value).filter(|value| !value.trim_matches('=').is_empty()).unwrap_or(token)
-}
-
 #[cfg(test)]
 mod tests {
+    use fanfold_model::HttpCall;
+
     use super::*;
 
     fn judged(success: &str, status: u16, body: &str) -> Result<String, String> {
@@ -129,7 +99,7 @@ mod tests {
 
     #[test]
     fn masking_changes_no_number_and_no_ordinary_word() {
-        let body = r#"{"session_count": 912345678, "note": "say \"1234\"", "total": 12345678}"#;
+        let body = r#"{"session_count": 912345678, "note": "say \"12345\" for 1234.50, id_1234 or \u6237", "total": 12345678}"#;
         assert_eq!(judged("{}", 200, body).unwrap(), body);
         assert_eq!(judged("{}", 200, r#"["12345678"]"#).unwrap(), r#"["********"]"#);
     }
@@ -139,5 +109,16 @@ mod tests {
         let echo = r#"["Bearer ab/cd+efgh", "ab\/cd+efgh", "?t=ab%2Fcd%2Befgh", "Bearer"]"#;
         assert_eq!(judged("{}", 200, echo).unwrap(), r#"["********", "********", "?t=********", "Bearer"]"#);
         assert!(!judged("{}", 401, echo).unwrap_err().contains("efgh"));
+    }
+
+    #[test]
+    fn a_short_secret_is_masked_where_it_is_a_whole_word() {
+        let echo = r#"["1234", "pin=1234&a", "a\n1234.", "密码1234错误", "\u0031234", "12341234 1234"]"#;
+        let masked =
+            r#"["********", "pin=********&a", "a\n********.", "密码********错误", "********", "12341234 ********"]"#;
+        assert_eq!(judged("{}", 200, echo).unwrap(), masked);
+        assert!(
+            judged("{}", 401, r#"["no-1234", "\u0031234"]"#).unwrap_err().ends_with(r#"["no-********", "********"]"#)
+        );
     }
 }

@@ -133,3 +133,11 @@ fn a_secret_is_never_shown_and_survives_only_a_save_to_the_same_origin() {
     shown["http"]["url"] = json!(Mock::start().origin);
     assert!(refusal("call", &shown).contains("origin has changed"));
 }
+
+#[test]
+fn a_short_secret_is_masked_in_the_result_and_other_words_stay() {
+    let (app, mock, _worker) = fleet();
+    let result = finish(&app, with_secret(&format!("{}/headers", mock.origin), "ye")).result;
+    let echo = result.as_str();
+    assert!(echo.contains(r#""x-token": "********""#) && echo.contains(r#""x-open": "yes""#), "{echo}");
+}
