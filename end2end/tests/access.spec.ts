@@ -45,7 +45,7 @@ test.describe("without a session", () => {
     await expect(page.getByRole("alert")).toBeVisible();
     await signIn(page);
     await expect(page).toHaveURL("/jobs?q=orders");
-    const [session] = await context.cookies();
+    const [session] = (await context.cookies()).filter(({ name }) => name === "fanfold_session");
     expect(session).toMatchObject({ httpOnly: true, sameSite: "Lax", secure: false });
 
     await hydrated(page);

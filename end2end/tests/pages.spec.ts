@@ -62,7 +62,7 @@ test("the chosen language and theme outlast the page", async ({ page }) => {
 
 test("pages complete while other requests for them are aborted", async ({ context, page, server }) => {
   const { id } = await server.finishedRun("orders");
-  const [{ name, value }] = await context.cookies();
+  const [{ name, value }] = (await context.cookies()).filter((cookie) => cookie.name === "fanfold_session");
   const addresses = [
     "/runs",
     `/runs/${id}?subtask=${id}-1`,

@@ -18,6 +18,11 @@ pub fn digest(secret: &str) -> String {
     hex::encode(Sha256::digest(secret))
 }
 
+/// What a browser keeps to show that it has known this password. The hash's salt keeps anyone else from making it.
+pub fn browser_mark(password_hash: &str) -> String {
+    digest(password_hash)
+}
+
 pub async fn hash_password(password: String) -> Result<String> {
     let hash = blocking(move || Argon2::default().hash_password(password.as_bytes()).map(|hash| hash.to_string()));
     hash.await?.map_err(Problem::internal)

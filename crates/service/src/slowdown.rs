@@ -13,18 +13,31 @@ use crate::Result;
 
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(3600);
 
+/// Whom a wrong password counts against.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Guesser {
-    Address(IpAddr),
+    /// Whoever tries this user's name from this address.
+    OfUserFrom(String, IpAddr),
     /// Whoever tries this user's name, from anywhere.
     OfUser(String),
+    /// Whoever tries any name from this address.
+    Address(IpAddr),
+    /// The browsers in which this user has signed in before. No stranger can slow them down.
+    KnownTo(String),
 }
 
 impl Guesser {
-    /// The wait doubles with each failure after the free ones. That for a user stays short, since a stranger can
-    /// cause it.
+    /// All that a try counts against if it comes from an unknown browser.
+    pub fn stranger(user: &str, from: IpAddr) -> Vec<Self> {
+        vec![Self::OfUserFrom(user.to_owned(), from), Self::OfUser(user.to_owned()), Self::Address(from)]
+    }
+
+    /// The wait doubles with each failure after the free ones. It stays short where it falls on others too.
     fn wait(&self, failures: u32) -> Duration {
-        let (free, most_seconds) = if matches!(self, Self::Address(_)) { (5, 300) } else { (20, 10) };
+        let (free, most_seconds) = match self {
+            Self::OfUserFrom(..) | Self::KnownTo(_) => (5, 300),
+            Self::OfUser(_) | Self::Address(_) => (20, 10),
+        };
         Duration::from_secs(failures.checked_sub(free).map_or(0, |over| (1 << over.min(10)).min(most_seconds)))
     }
 }
@@ -76,16 +89,30 @@ impl Slowdown {
 mod tests {
     use super::*;
 
+    const PROXY: IpAddr = IpAddr::V4(std::net::Ipv4Addr::LOCALHOST);
+
+    fn admits(slowdown: &Slowdown, user: &str, now: Instant) -> bool {
+        slowdown.admit(&Guesser::stranger(user, PROXY), now).is_ok()
+    }
+
     #[test]
-    fn the_wait_doubles_after_five_failures_and_a_success_takes_back_only_itself() {
+    fn the_wait_doubles_after_five_failures_up_to_five_minutes_and_spares_other_users() {
         let (slowdown, start) = (Slowdown::default(), Instant::now());
-        let guessers = [Guesser::Address([127, 0, 0, 1].into())];
-        let admitted = |millis| slowdown.admit(&guessers, start + Duration::from_millis(millis)).is_ok();
-        assert_eq!(
-            [0, 0, 0, 0, 0, 999, 1000, 2999, 3000].map(admitted),
-            [true, true, true, true, true, false, true, false, true]
-        );
-        slowdown.forgive(&guessers);
-        assert_eq!([3000, 6999, 7000].map(admitted), [true, false, true]);
+        let at = |second| start + Duration::from_secs(second);
+        let seconds = [0; 10].into_iter().chain(1..1200);
+        let admitted = Vec::from_iter(seconds.filter(|second| admits(&slowdown, "admin", at(*second))));
+        assert_eq!(admitted, [0, 0, 0, 0, 0, 1, 3, 7, 15, 31, 63, 127, 255, 511, 811, 1111]);
+        assert!(admits(&slowdown, "mei", at(1200)));
+        assert!(slowdown.admit(&[Guesser::KnownTo("admin".to_owned())], at(1200)).is_ok());
+    }
+
+    #[test]
+    fn trying_many_names_is_slow_and_a_success_takes_back_only_itself() {
+        let (slowdown, start) = (Slowdown::default(), Instant::now());
+        let at = |second| start + Duration::from_secs(second);
+        assert_eq!((0..100).filter(|name| admits(&slowdown, &name.to_string(), start)).count(), 20);
+        assert!(admits(&slowdown, "own", at(1)));
+        slowdown.forgive(&Guesser::stranger("own", PROXY));
+        assert_eq!([1, 2, 3].map(|second| admits(&slowdown, "another", at(second))), [true, false, true]);
     }
 }

@@ -1,12 +1,12 @@
 //! Renders pages, and performs the forms that are posted to them.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use axum::{
     body::{Body, Bytes, to_bytes},
     extract::{ConnectInfo, Request, State, rejection::BytesRejection},
-    http::request::Parts,
-    response::{IntoResponse, Redirect, Response},
+    http::{HeaderMap, HeaderName, request::Parts},
+    response::{AppendHeaders, IntoResponse, Redirect, Response},
 };
 use fanfold_app::{Command, Done, Fields, Link, Posted, Theme, document, perform};
 use fanfold_model::{Lang, Problem};
@@ -55,11 +55,8 @@ pub async fn post(
     let (here, headers) = (address(&request.uri), &request.headers);
     let outcome = match (Command::of(&form), request.extensions.get::<Api>()) {
         (Some(Command::Prefer), _) => return prefer(&request, &form, &here),
-        (_, None) => match service.sign_in(form.get("user").trim(), form.get("password"), peer.ip()).await {
-            Ok(session) => {
-                return (visit::SESSION.set(headers, &session), go(&Link::parse(here.query.get("next"))))
-                    .into_response();
-            }
+        (_, None) => match sign_in(&service, headers, &form, peer.ip()).await {
+            Ok(cookies) => return (cookies, go(&Link::parse(here.query.get("next")))).into_response(),
             Err(problem) => Err(problem),
         },
         (Some(Command::SignOut), Some(_)) => return sign_out(&service, &request).await.unwrap_or_else(refuse),
@@ -74,6 +71,16 @@ pub async fn post(
 
 fn go(link: &Link) -> Response {
     Redirect::to(&link.href()).into_response()
+}
+
+type Cookies = AppendHeaders<Vec<(HeaderName, String)>>;
+
+async fn sign_in(service: &Service, headers: &HeaderMap, form: &Fields, from: IpAddr) -> Result<Cookies, Problem> {
+    let mark = visit::MARK.read(headers).unwrap_or_default();
+    let signed_in = service.sign_in(form.get("user"), form.get("password"), from, &mark).await?;
+    Ok(AppendHeaders(
+        [visit::SESSION.set(headers, &signed_in.session), visit::MARK.set(headers, &signed_in.mark)].concat(),
+    ))
 }
 
 async fn sign_out(service: &Service, request: &Parts) -> Result<Response, Problem> {

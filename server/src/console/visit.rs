@@ -20,6 +20,7 @@ pub struct Cookie {
 }
 
 pub const SESSION: Cookie = Cookie { name: "fanfold_session", seconds: 7 * DAY };
+pub const MARK: Cookie = Cookie { name: "fanfold_known", seconds: 365 * DAY };
 pub const SIGN_ON: Cookie = Cookie { name: "fanfold_sign_on", seconds: 600 };
 pub const LANG: Cookie = Cookie { name: "fanfold_lang", seconds: 365 * DAY };
 pub const THEME: Cookie = Cookie { name: "fanfold_theme", seconds: 365 * DAY };

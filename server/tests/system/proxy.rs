@@ -53,3 +53,22 @@ fn nobody_else_can_name_another_client() {
     let server = Server::start(binary(), &["--trusted-proxy", "10.0.0.0/8"]);
     assert!(is_slowed_down(&server, |turn| format!("192.0.2.{turn}")));
 }
+
+#[test]
+fn a_guesser_at_the_same_address_slows_down_neither_another_user_nor_a_known_browser() {
+    let shop = Shop::start();
+    shop.person("mei", &[]);
+    let first = sign_in(&shop, "/sign-in", PASSWORD, "");
+    let mut cookies =
+        first.headers.get_all("set-cookie").iter().flat_map(|cookie| cookie.to_str().unwrap().split(';').next());
+    let mark = cookies.find(|cookie| cookie.starts_with("fanfold_known=")).unwrap();
+    let status = |user: &str, password: &str, cookie: &str| {
+        let request = shop.http.post(format!("{}/sign-in", shop.url)).header("cookie", cookie);
+        Reply::to(request.body(format!("user={user}&password={password}"))).status
+    };
+    let slows_down = |user: &str, cookie: &str| (1..15).any(|_| status(user, "wrong", cookie) == 429);
+
+    assert!(slows_down("admin", "fanfold_known=forged"));
+    assert_eq!([status("mei", USERS_PASSWORD, ""), status("admin", PASSWORD, mark)], [303; 2]);
+    assert!(slows_down("admin", mark));
+}
