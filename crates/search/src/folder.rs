@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Raise it when the schema, the grams or the folding change.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// A larger index has its checksums checked before the first write instead, so that opening stays quick.
 const CHECKED_ON_OPENING_BYTES: u64 = 32 << 20;
 /// tantivy bounds its queue by documents, and a document can be megabytes.
@@ -52,7 +52,11 @@ impl Folder {
     pub fn afresh(path: &Path, database_id: &str) -> Result<(Self, Snapshot), IndexError> {
         fs::remove_dir_all(path)
             .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
-        fs::create_dir_all(path)?;
+        // Its terms give away what logs and labels say.
+        let mut folder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        folder.recursive(true).create(path)?;
         let settings = IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
         let index = tantivy::Index::builder().schema(schema()).settings(settings).create_in_dir(path)?;
         let stamp = Stamp { format: FORMAT, database_id: database_id.to_owned(), indexed_until: BTreeMap::new() };

@@ -29,10 +29,14 @@ pub fn of_column(column: &[u8]) -> FxHashSet<Gram> {
             grams.insert(gram);
         });
     }
+    // Taking the short grams from the distinct trigrams costs far less than noting them at every character.
+    let trigrams = grams.iter().filter(|gram| **gram < DIGITS);
+    let endings = FxHashSet::from_iter(trigrams.flat_map(|gram| [gram & ONE_CHAR, gram & TWO_CHARS]));
+    grams.extend(endings);
     grams
 }
 
-/// Grams that every block with a match holds. There are none for one or two ASCII characters.
+/// Grams that every block with a match holds.
 pub fn of_query(query: &Query) -> Vec<Gram> {
     let mut grams = Vec::new();
     query.needles().for_each(|needle| each_gram(needle, |gram| grams.push(gram)));
@@ -43,24 +47,14 @@ pub fn of_query(query: &Query) -> Vec<Gram> {
     grams
 }
 
+/// Finds, at each character, the up to three that end there, and the five digits that do.
 #[inline]
 fn each_gram(text: &str, mut found: impl FnMut(Gram)) {
-    let (mut recent, mut after_wide): (Gram, bool) = (0, false);
-    let (mut digits, mut digit_count): (Gram, usize) = (0, 0);
+    let (mut recent, mut digits, mut digit_count): (Gram, Gram, usize) = (0, 0, 0);
     for c in text.chars().map(fold_char) {
         // Plus one, so that NUL differs from no character.
         recent = (recent << CHAR_BITS | (Gram::from(c) + 1)) & THREE_CHARS;
-        let wide = !c.is_ascii();
-        if wide {
-            found(recent & ONE_CHAR);
-        }
-        if (wide || after_wide) && recent > ONE_CHAR {
-            found(recent & TWO_CHARS);
-        }
-        if recent > TWO_CHARS {
-            found(recent);
-        }
-        after_wide = wide;
+        found(recent);
 
         (digits, digit_count) =
             c.to_digit(10).map_or((0, 0), |digit| (digits << 4 | Gram::from(digit), digit_count + 1));

@@ -38,8 +38,6 @@ pub struct Nominees {
 pub enum IndexError {
     #[error("the search index was deleted or damaged")]
     Damaged,
-    #[error("the search index discarded what was not committed")]
-    Discarded,
     #[error("the search index is of another version or database")]
     Foreign,
     #[error("the search index failed: {0}")]
@@ -52,8 +50,8 @@ pub enum IndexError {
 
 /// Says which blocks may hold a match. Every call blocks, and searches never wait for a write.
 ///
-/// One caller adds and commits. After any error whatever was not committed is gone, perhaps with all the rest, and
-/// that caller goes on from [`Index::indexed_until`]. Anyone may forget a run.
+/// One caller adds, forgets and commits. After any error whatever was not committed is gone, perhaps with all the rest, and
+/// that caller goes on from [`Index::indexed_until`].
 pub struct Index {
     path: PathBuf,
     database_id: String,
@@ -62,8 +60,6 @@ pub struct Index {
     snapshot: RwLock<Option<Arc<Snapshot>>>,
     /// A search found damage. Only a write may start afresh, since the writer must hear of it.
     is_damaged: AtomicBool,
-    /// Forgetting a run failed, and whoever adds has not heard yet that its blocks went too.
-    owes_error: Mutex<bool>,
 }
 
 impl Index {
@@ -76,7 +72,6 @@ impl Index {
             folder: Mutex::new(Some(opened)),
             snapshot: RwLock::new(Some(Arc::new(snapshot))),
             is_damaged: AtomicBool::new(false),
-            owes_error: Mutex::new(false),
         })
     }
 
@@ -88,23 +83,22 @@ impl Index {
 
     pub fn add(&self, kind: Kind, block: Serial, run: RunId, column: &[u8]) -> Result<(), IndexError> {
         let document = document(kind, block, run, grams::of_column(column));
-        self.advance(|folder| folder.add(document))
+        self.write(|folder| folder.add(document))
     }
 
     /// Adds a block that could not be read. Every search nominates it, and so learns of the damage.
     pub fn add_unreadable(&self, kind: Kind, block: Serial, run: RunId) -> Result<(), IndexError> {
-        self.advance(|folder| folder.add(document(kind, block, run, [grams::UNREADABLE])))
+        self.write(|folder| folder.add(document(kind, block, run, [grams::UNREADABLE])))
     }
 
     /// Drops the blocks of `kind` of `run` that have been added so far, from the next commit on.
     pub fn forget(&self, kind: Kind, run: RunId) -> Result<(), IndexError> {
-        let mut owes_error = self.owes_error.lock();
-        self.write(|folder| folder.forget(kind, run)).inspect_err(|_| *owes_error = true)
+        self.write(|folder| folder.forget(kind, run))
     }
 
     /// Makes the changes durable and visible, together with how far each application has been indexed.
     pub fn commit(&self, indexed_until: BTreeMap<AppId, Serial>) -> Result<(), IndexError> {
-        self.advance(|folder| {
+        self.write(|folder| {
             if let Some(snapshot) = folder.commit(indexed_until)? {
                 self.publish(Some(snapshot));
             }
@@ -112,18 +106,27 @@ impl Index {
         })
     }
 
-    /// `None` if the index cannot narrow the query or fails: then every block must be scanned.
+    /// `None` if the query is empty or the index fails: then every block must be scanned.
     pub fn nominate(&self, kind: Kind, run: Option<RunId>, query: &Query) -> Option<Nominees> {
         let grams = Some(grams::of_query(query)).filter(|grams| !grams.is_empty())?;
+        self.read(|snapshot| {
+            let blocks = snapshot.blocks_with(kind, run, &grams)?;
+            Ok(Nominees { blocks, indexed_until: snapshot.indexed_until.clone() })
+        })
+    }
+
+    /// The runs that have blocks of `kind` in the last commit, ascending. A damaged index has none.
+    pub fn runs(&self, kind: Kind) -> Vec<RunId> {
+        self.read(|snapshot| snapshot.runs(kind)).unwrap_or_default()
+    }
+
+    fn read<T>(&self, look: impl FnOnce(&Snapshot) -> tantivy::Result<T>) -> Option<T> {
         let snapshot = self.snapshot.read().clone().filter(|_| !self.is_damaged.load(Ordering::Relaxed))?;
-        match guarded(|| Ok(snapshot.blocks_with(kind, run, &grams)?)) {
-            Ok(blocks) => Some(Nominees { blocks, indexed_until: snapshot.indexed_until.clone() }),
-            Err(error) => {
-                tracing::warn!(%error, "a search could not use the index");
-                self.is_damaged.store(true, Ordering::Relaxed);
-                None
-            }
-        }
+        let note_damage = |error: &IndexError| {
+            tracing::warn!(%error, "the search index cannot be read");
+            self.is_damaged.store(true, Ordering::Relaxed);
+        };
+        guarded(|| Ok(look(&snapshot)?)).inspect_err(note_damage).ok()
     }
 
     fn is_lost(&self) -> bool {
@@ -132,11 +135,6 @@ impl Index {
 
     fn publish(&self, snapshot: Option<Snapshot>) {
         *self.snapshot.write() = snapshot.map(Arc::new);
-    }
-
-    fn advance(&self, change: impl FnOnce(&mut Folder) -> Result<(), IndexError>) -> Result<(), IndexError> {
-        let mut owes_error = self.owes_error.lock();
-        if std::mem::take(&mut *owes_error) { Err(IndexError::Discarded) } else { self.write(change) }
     }
 
     fn write(&self, change: impl FnOnce(&mut Folder) -> Result<(), IndexError>) -> Result<(), IndexError> {

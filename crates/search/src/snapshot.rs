@@ -15,6 +15,7 @@ use crate::{
 };
 
 const BLOCK_NAME: &str = "block";
+const RUN_NAME: &str = "run";
 // In the order in which `schema` adds them.
 const BLOCK: Field = Field::from_field_id(0);
 const RUN: Field = Field::from_field_id(1);
@@ -25,7 +26,7 @@ pub fn schema() -> Schema {
     let terms_only = || NumericOptions::default().set_indexed();
     let mut schema = Schema::builder();
     schema.add_i64_field(BLOCK_NAME, FAST);
-    schema.add_i64_field("run", terms_only());
+    schema.add_i64_field(RUN_NAME, terms_only().set_fast());
     schema.add_u64_field("label_grams", terms_only());
     schema.add_u64_field("log_grams", terms_only());
     schema.build()
@@ -42,6 +43,11 @@ pub fn document(kind: Kind, block: Serial, run: RunId, grams: impl IntoIterator<
 /// A run's logs may be deleted before its labels, so the two have different keys.
 fn run_key(kind: Kind, run: RunId) -> i64 {
     if kind == Kind::Logs { !run.0 } else { run.0 }
+}
+
+/// `None` for a key of the other kind.
+fn run_of_key(kind: Kind, key: i64) -> Option<RunId> {
+    Some(RunId(if kind == Kind::Logs { !key } else { key })).filter(|run| run.0 >= 0)
 }
 
 pub fn run_term(kind: Kind, run: RunId) -> Term {
@@ -61,6 +67,23 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// The runs that have a block of `kind`, ascending.
+    pub fn runs(&self, kind: Kind) -> tantivy::Result<Vec<RunId>> {
+        let mut runs = Vec::new();
+        for segment in self.searcher.segment_readers() {
+            let keys = segment.fast_fields().i64(RUN_NAME)?;
+            runs.extend(
+                segment
+                    .doc_ids_alive()
+                    .filter_map(|document| keys.first(document))
+                    .filter_map(|key| run_of_key(kind, key)),
+            );
+        }
+        runs.sort_unstable();
+        runs.dedup();
+        Ok(runs)
+    }
+
     /// The blocks that hold all of `grams` or could not be read, ascending.
     pub fn blocks_with(&self, kind: Kind, run: Option<RunId>, grams: &[Gram]) -> tantivy::Result<Vec<Serial>> {
         let with_all = |grams: &[Gram]| -> Box<dyn Query> {

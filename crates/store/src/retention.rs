@@ -1,11 +1,13 @@
 //! Deleting old data, a small step at a time. A run itself is deleted by its owner, which leaves the bulk to this.
 
+use std::collections::HashSet;
+
 use fanfold_model::{AppId, Json, Millis, RunId, Serial};
 use sea_orm::{ColumnTrait, EntityTrait, ExprTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, sea_query::Expr};
 
 use crate::{
     Result, Store,
-    entities::{content, last_result, log, outcome, purge},
+    entities::{block, content, last_result, log, outcome, purge},
     error::OrDamaged,
     runs::first_id_at,
     sqlite,
@@ -45,6 +47,23 @@ impl Store {
             E::delete_many().filter(Expr::col("id").is_in(ids)).exec(&self.writer).await?;
         }
         Ok(may_be_more)
+    }
+
+    /// Those of `runs` that have no block.
+    pub async fn without_blocks(&self, runs: &[RunId]) -> Result<Vec<RunId>> {
+        self.without_rows::<block::Entity>(runs).await
+    }
+
+    /// Those of `runs` that have no log block.
+    pub async fn without_logs(&self, runs: &[RunId]) -> Result<Vec<RunId>> {
+        self.without_rows::<log::Entity>(runs).await
+    }
+
+    async fn without_rows<E: EntityTrait>(&self, runs: &[RunId]) -> Result<Vec<RunId>> {
+        let of_runs = E::find().filter(Expr::col("run_id").is_in(runs.iter().map(|run| run.0)));
+        let with_rows = of_runs.select_only().expr(Expr::col("run_id")).distinct().into_tuple::<Serial>();
+        let with_rows: HashSet<Serial> = with_rows.all(&self.readers).await?.into_iter().collect();
+        Ok(runs.iter().copied().filter(|run| !with_rows.contains(&run.0)).collect())
     }
 
     /// Gives some free space back to the file system. Returns whether there is more. PostgreSQL reuses its own.

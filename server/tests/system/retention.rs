@@ -80,6 +80,35 @@ fn an_unfinished_run_stays_and_so_does_what_an_unfinished_workflow_needs() {
     until("all are gone once they have ended", || shop.rows_in("runs") == 0);
 }
 
+fn blocks_in(index: &Path) -> u64 {
+    let meta: Value = serde_json::from_slice(&fs::read(index.join("meta.json")).unwrap()).unwrap();
+    let alive = |it: &Value| it["max_doc"].as_u64().unwrap() - it["deletes"]["num_deleted_docs"].as_u64().unwrap_or(0);
+    meta["segments"].as_array().unwrap().iter().map(alive).sum()
+}
+
+#[test]
+fn an_index_that_missed_a_deletion_catches_up_and_keeps_the_rest() {
+    let (mut shop, _worker) = Shop::staffed();
+    let (index, aside) = (shop.data().join("index"), shop.data().join("aside"));
+    let succeeded = shop.succeeds_with(shop.orders(json!({})), 210).id;
+    let failed = shop.ends(shop.orders(json!({"fail": [10]})), RunState::Failed).id;
+    let is_in_step = |shop: &Shop| blocks_in(&index) == shop.rows_in("blocks") + shop.rows_in("logs");
+    until("all is indexed", || is_in_step(&shop));
+    shop.process.kill();
+    fs::rename(&index, &aside).unwrap();
+
+    keep_briefly(&mut shop, &["RUNS", "LOGS"]);
+    until("one run and all logs are gone", || is_gone(&shop, succeeded) && shop.rows_in("logs") == 0);
+    shop.process.kill();
+    fs::remove_dir_all(&index).unwrap();
+    fs::rename(&aside, &index).unwrap();
+    assert!(!is_in_step(&shop));
+    shop.restart();
+    until("the index has caught up", || is_in_step(&shop));
+    let found: Vec<Subtask> = shop.all("/subtasks", &[("label", "CUS0010")]);
+    assert_eq!(Vec::from_iter(found.iter().map(|subtask| subtask.run)), [failed]);
+}
+
 #[test]
 fn the_count_bounds_a_jobs_successes_and_its_last_result_outlives_every_run() {
     let (mut shop, _worker) = Shop::staffed();

@@ -48,9 +48,11 @@ fn blocks_are_narrowed_by_words_kind_and_run() {
     assert_eq!(index.nominate(Kind::Labels, Some(OTHER_RUN), &query("ac0000")).unwrap().blocks, [2]);
     let exact = query("").with_exact_label("account=AC000000000345").unwrap();
     assert_eq!(index.nominate(Kind::Labels, None, &exact).unwrap().blocks, [2]);
-    for words in ["", "a", "ac 12"] {
-        assert_eq!(index.nominate(Kind::Labels, None, &query(words)), None);
+    for (words, blocks) in [("a", &[1, 2][..]), ("ac 12", &[1]), ("5", &[2]), ("T=", &[1, 2]), ("z", &[]), ("ca", &[])]
+    {
+        assert_eq!(nominated(&index, words), blocks, "{words}");
     }
+    assert_eq!(index.nominate(Kind::Labels, None, &query("")), None);
 }
 
 #[test]
@@ -76,12 +78,16 @@ fn only_what_is_committed_shows_and_survives() {
 
     let index = open(&folder);
     assert_eq!((nominated(&index, "户名"), index.indexed_until()), (vec![1, 2], until(3)));
+    assert_eq!(index.runs(Kind::Labels), [RUN, OTHER_RUN]);
     index.forget(Kind::Labels, OTHER_RUN).unwrap();
     index.commit(until(3)).unwrap();
     index.commit(until(9)).unwrap();
     drop(index);
     let index = open(&folder);
     assert_eq!((nominated(&index, "户名"), index.indexed_until()), (vec![1], until(9)));
+    index.forget(Kind::Labels, RUN).unwrap();
+    index.commit(until(9)).unwrap();
+    assert_eq!((index.runs(Kind::Labels), index.runs(Kind::Logs)), (vec![], vec![RUN]));
 }
 
 #[test]
@@ -145,8 +151,9 @@ fn a_folder_deleted_in_use_never_claims_blocks_that_went_with_it() {
         assert_eq!(nominated(&index, "三丰"), [1]);
         if is_found_by_forgetting {
             assert!(index.forget(Kind::Labels, OTHER_RUN).is_err());
+        } else {
+            assert!(index.commit(until(4)).is_err());
         }
-        assert!(index.commit(until(4)).is_err());
         assert_afresh_and_usable(&index);
     }
 }
@@ -167,7 +174,7 @@ proptest! {
         let mut checked = 0;
         for words in &queries {
             let query = phrases(words);
-            let Some(nominees) = index.nominate(Kind::Logs, Some(RUN), &query) else { continue };
+            let nominees = index.nominate(Kind::Logs, Some(RUN), &query).unwrap();
             for (block, _) in (0..).zip(&columns).filter(|(_, column)| !query.matches(column).is_empty()) {
                 prop_assert!(nominees.blocks.contains(&block), "{words:?} in {:?}", blocks[block as usize]);
                 checked += 1;

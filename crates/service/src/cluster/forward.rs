@@ -42,10 +42,8 @@ pub enum Notice {
     /// Only asks for an answer.
     Hello,
     NewApplication,
-    Deleted {
-        runs: Vec<RunId>,
-        only_logs: bool,
-    },
+    /// These runs are gone, or their logs are.
+    Deleted(Vec<RunId>),
 }
 
 async fn at_local<T>(owner: &Owner, operation: impl Future<Output = Result<T>>) -> Fate<T> {
@@ -184,7 +182,7 @@ impl Shared {
         match serde_json::from_slice(body).map_err(Problem::internal)? {
             Notice::Hello => {}
             Notice::NewApplication => self.learn_applications().await?,
-            Notice::Deleted { runs, only_logs } => self.indexer.forget(&runs, only_logs),
+            Notice::Deleted(runs) => self.indexer.note_deleted(&runs),
         }
         Ok(())
     }

@@ -20,6 +20,7 @@ use crate::{Result, Shared, blocking};
 /// What is not indexed yet is scanned, so there is no hurry, and fewer commits make fewer segments.
 const GATHER: Duration = Duration::from_secs(2);
 const BLOCKS_PER_STEP: usize = 16;
+const RUNS_PER_STEP: usize = 500;
 const BLOCKS_PER_COMMIT: usize = 2048;
 /// A large run is taken to be going on for this long after it last moved.
 const BUSY_FOR: Duration = Duration::from_millis(500);
@@ -27,6 +28,8 @@ const BUSY_FOR: Duration = Duration::from_millis(500);
 const LARGE: u32 = 256;
 /// The indexer stands still while a large run goes on, but one pass waits no longer than this in all.
 const MOST_YIELDED: Duration = Duration::from_secs(30);
+/// A deletion goes unheard if this server is down or out of reach. A review finds those, at start and this often.
+const REVIEW_EVERY: Duration = Duration::from_secs(24 * 3600);
 
 pub struct Indexer {
     pub index: Arc<Index>,
@@ -37,7 +40,8 @@ pub struct Indexer {
 #[derive(Default)]
 struct Backlog {
     apps: BTreeSet<AppId>,
-    forgotten: Vec<(Kind, RunId)>,
+    /// Runs that have lost their blocks or their log blocks.
+    deleted: Vec<RunId>,
     last_busy: Option<Instant>,
 }
 
@@ -69,9 +73,8 @@ impl Indexer {
         }
     }
 
-    pub fn forget(&self, runs: &[RunId], only_logs: bool) {
-        let kinds = if only_logs { &[Kind::Logs][..] } else { &[Kind::Logs, Kind::Labels] };
-        self.backlog.lock().forgotten.extend(kinds.iter().flat_map(|kind| runs.iter().map(|run| (*kind, *run))));
+    pub fn note_deleted(&self, runs: &[RunId]) {
+        self.backlog.lock().deleted.extend(runs);
         self.wake.notify_one();
     }
 
@@ -94,10 +97,11 @@ impl Indexer {
 pub async fn keep_index(shared: Arc<Shared>) {
     let indexer = &shared.indexer;
     let work = async {
+        let mut next_review = Instant::now();
         loop {
-            indexer.wake.notified().await;
+            _ = tokio::time::timeout_at(next_review.into(), indexer.wake.notified()).await;
             tokio::time::sleep(GATHER).await;
-            if let Err(problem) = catch_up(&shared).await {
+            if let Err(problem) = catch_up(&shared, &mut next_review).await {
                 tracing::warn!(%problem, "the index is behind, so searches scan more");
                 tokio::time::sleep(GATHER).await;
                 shared.apps.all().iter().for_each(|app| indexer.wake_for(app.id()));
@@ -107,23 +111,47 @@ pub async fn keep_index(shared: Arc<Shared>) {
     shared.stopping.run_until_cancelled(work).await;
 }
 
-async fn catch_up(shared: &Shared) -> Result<()> {
-    let indexer = &shared.indexer;
-    let (apps, forgotten) = {
-        let mut backlog = indexer.backlog.lock();
-        (std::mem::take(&mut backlog.apps), std::mem::take(&mut backlog.forgotten))
+async fn catch_up(shared: &Shared, next_review: &mut Instant) -> Result<()> {
+    let (apps, deleted) = {
+        let mut backlog = shared.indexer.backlog.lock();
+        (std::mem::take(&mut backlog.apps), std::mem::take(&mut backlog.deleted))
     };
-    if !forgotten.is_empty() {
-        let forget = move |index: &Index| {
-            forgotten.into_iter().try_for_each(|(kind, run)| index.forget(kind, run))?;
-            index.commit(index.indexed_until())
-        };
-        indexer.write(forget).await?;
-    }
+    forget_deleted(shared, &deleted, &deleted).await?;
     for app in apps {
         index_application(shared, app).await?;
     }
+    if Instant::now() >= *next_review {
+        let index = shared.indexer.index.clone();
+        let [with_labels, with_logs] =
+            blocking(move || [Kind::Labels, Kind::Logs].map(|kind| index.runs(kind))).await?;
+        forget_deleted(shared, &with_labels, &with_logs).await?;
+        *next_review = Instant::now() + REVIEW_EVERY;
+    }
     Ok(())
+}
+
+/// Forgets these runs' labels and logs where the database has none. A run that was retried may have new logs.
+async fn forget_deleted(shared: &Shared, with_labels: &[RunId], with_logs: &[RunId]) -> Result<()> {
+    let (store, indexer, began) = (&shared.store, &shared.indexer, Instant::now());
+    let mut gone = Vec::new();
+    for (kind, runs) in [(Kind::Labels, with_labels), (Kind::Logs, with_logs)] {
+        for runs in runs.chunks(RUNS_PER_STEP) {
+            indexer.yield_to_runs(began).await;
+            let without = match kind {
+                Kind::Labels => store.without_blocks(runs).await?,
+                Kind::Logs => store.without_logs(runs).await?,
+            };
+            gone.extend(without.into_iter().map(|run| (kind, run)));
+        }
+    }
+    if gone.is_empty() {
+        return Ok(());
+    }
+    let forget = move |index: &Index| {
+        gone.into_iter().try_for_each(|(kind, run)| index.forget(kind, run))?;
+        index.commit(index.indexed_until())
+    };
+    indexer.write(forget).await
 }
 
 async fn index_application(shared: &Shared, app: AppId) -> Result<()> {

@@ -66,10 +66,10 @@ impl Scan {
         start: Option<Serial>,
         newest_first: bool,
     ) -> Result<Self> {
-        let plan = match candidates(shared, kind, scope, query).await? {
-            None => Plan::Everything(start.map_or(Bound::Unbounded, Bound::Included)),
-            Some(ids) => return Ok(Self::of(ids, start, newest_first)),
-        };
+        if let Some(ids) = candidates(shared, kind, scope, query).await? {
+            return Ok(Self::of(ids, start, newest_first));
+        }
+        let plan = Plan::Everything(start.map_or(Bound::Unbounded, Bound::Included));
         Ok(Self { newest_first, step: FIRST_STEP, plan })
     }
 

@@ -22,8 +22,8 @@ pub async fn delete_runs(shared: &Shared, mut runs: Vec<RunRecord>) -> Result<()
 
         let nodes = step.iter().filter(|run| deleted.contains(&run.id)).flat_map(|run| &run.detail.nodes);
         runs.extend(shared.store.runs_by_id(&Vec::from_iter(nodes.filter_map(|node| node.run))).await?);
-        forget_in_indexes(shared, deleted, false).await;
         finish_purges(shared).await?;
+        forget_in_indexes(shared, deleted).await;
     }
     Ok(())
 }
@@ -47,13 +47,13 @@ pub async fn delete_logs(shared: &Shared, runs: Vec<RunId>) -> Result<()> {
     while shared.store.delete_logs_step(&runs).await? {
         tokio::time::sleep(BREATH).await;
     }
-    forget_in_indexes(shared, runs, true).await;
+    forget_in_indexes(shared, runs).await;
     Ok(())
 }
 
-async fn forget_in_indexes(shared: &Shared, runs: Vec<RunId>, only_logs: bool) {
-    shared.indexer.forget(&runs, only_logs);
-    shared.notify(&Notice::Deleted { runs, only_logs }).await;
+async fn forget_in_indexes(shared: &Shared, runs: Vec<RunId>) {
+    shared.indexer.note_deleted(&runs);
+    shared.notify(&Notice::Deleted(runs)).await;
 }
 
 /// Removes what deleted runs have left, also from before a crash.
