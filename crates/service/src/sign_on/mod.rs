@@ -7,7 +7,7 @@ mod provider;
 mod roles;
 mod users;
 
-use std::{error::Error, fmt::Display, time::Duration};
+use std::{fmt::Display, time::Duration};
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use fanfold_model::{SignOnFailure, cut, limits};
@@ -101,16 +101,12 @@ fn failure(failure: SignOnFailure, cause: impl Display) -> SignOnFailure {
     failure
 }
 
-fn in_full(error: &dyn Error) -> String {
-    Vec::from_iter(std::iter::successors(Some(error), |&error| error.source()).map(ToString::to_string)).join(": ")
+fn unavailable(error: impl Into<anyhow::Error>) -> SignOnFailure {
+    failure(SignOnFailure::Unavailable, format_args!("{:#}", error.into()))
 }
 
-fn unavailable(error: impl Error) -> SignOnFailure {
-    failure(SignOnFailure::Unavailable, in_full(&error))
-}
-
-fn unproven(error: impl Error) -> SignOnFailure {
-    failure(SignOnFailure::Unproven, in_full(&error))
+fn unproven(error: impl Into<anyhow::Error>) -> SignOnFailure {
+    failure(SignOnFailure::Unproven, format_args!("{:#}", error.into()))
 }
 
 impl Service {
