@@ -61,8 +61,7 @@ test("failures are retried by label, with their count announced, to the right su
   const { id } = await server.finishedRun("fund-import", { folder });
   await Promise.all([...east, ...west].map((agency) => write(agency, "10.00")));
 
-  await open(page, `/runs/${id}`);
-  await search(page, "Search labels", "t");
+  await open(page, `/runs/${id}?label=t`);
   await expect(rows(page)).toHaveCount(6);
   await expect(link(page, "Retry 5 failed subtasks")).toBeVisible();
   await search(page, "Search labels", "east");

@@ -243,3 +243,11 @@ test("a row that moves takes its link along, and nothing moves while the pointer
   await expect(rows(page)).toHaveText([/Failed#3/, /#1/, /#2/]);
   expect(await aimedAt?.textContent()).toBe("#2");
 });
+
+test("the times of a run that has ended go on ageing", async ({ page, server }) => {
+  const { id } = await server.finishedRun(await server.job());
+  await page.clock.install();
+  await open(page, `/runs/${id}`);
+  await page.clock.fastForward("30:00");
+  await expect(page.locator(".byline time")).toHaveText(/^3\d min ago$/);
+});

@@ -109,16 +109,17 @@ test("an admin promotes, disables and deletes a user, but not the last admin", a
   await expect(page.getByText("No user matches")).toBeVisible();
 });
 
-test.describe("on a phone, in Chinese", () => {
-  test.use({ viewport: { width: 360, height: 740 }, locale: "zh-CN" });
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 360, height: 740 } });
 
-  test("the members fit the screen, and the trail names their roles", async ({ page, server }) => {
+  test("the members fit the screen, and the trail names their roles in Chinese", async ({ page, server }) => {
     const name = `${server.name("release-manager")}@example.com`;
     await server.api("POST", "/users", { name });
     await server.api("PUT", `/apps/demo/members/${name}`, { role: "developer" });
     await open(page, "/members");
     await expect(rows(page).filter({ hasText: name })).toBeVisible();
     expect(await overflow(page.locator(".table"))).toBeLessThanOrEqual(0);
+    await page.request.post("/audit", { form: { command: "prefer", lang: "zh-CN" }, maxRedirects: 0 });
     await open(page, `/audit?name=${name}&action=grant`);
     await expect(rows(page)).toContainText(["角色 开发者"]);
   });

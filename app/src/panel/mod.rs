@@ -5,7 +5,7 @@ mod patch;
 
 use leptos::{form::form_data_from_event, html, prelude::*, task::spawn_local};
 use wasm_bindgen::JsCast;
-use web_sys::{Event, HtmlFormElement, SubmitEvent};
+use web_sys::{Element, Event, HtmlFormElement, SubmitEvent};
 
 pub use self::list::Panel;
 use self::patch::{BUSY, HELD_LISTS, patch};
@@ -20,6 +20,7 @@ use crate::{
     ui::{
         filter,
         form::{self, LONE},
+        time::clock,
         toast::Toast,
     },
 };
@@ -61,16 +62,20 @@ impl Served {
     pub fn view(self) -> AnyView {
         let Self { html, posted } = self;
         let (element, place, live, toast) = (NodeRef::<html::Div>::new(), place(), live(), expect_context::<Toast>());
-        let latest = ArcRwSignal::new(String::new());
+        let (latest, clock) = (ArcRwSignal::new(String::new()), clock());
+        let show = move |element: &Element, html: &str| {
+            patch(element, html);
+            clock.refresh_panels();
+        };
         let (wanted, held_back) = (latest.clone(), latest.clone());
         let catch_up = move |_| {
             if let Some(element) = element.get_untracked().filter(|_| !browser::find_all(HELD_LISTS).is_empty()) {
-                patch(&element, &held_back.read_untracked());
+                show(&element, &held_back.read_untracked());
             }
         };
         Effect::new(move |was_shown: Option<bool>| {
             let Some(element) = element.get() else { return false };
-            patch(&element, &wanted.read());
+            show(&element, &wanted.read());
             if was_shown != Some(true) && element.closest("dialog").is_ok_and(|dialog| dialog.is_some()) {
                 browser::focus(&element, "[autofocus]");
             }

@@ -27,7 +27,11 @@ impl Clock {
             // Less than this is the time that the page took to load, not a wrong clock.
             let skew = if behind.abs() < 30_000 { 0 } else { behind };
             clock.offset.set(Some(Arc::new(|time| browser::utc_offset(time.timestamp_millis()))));
-            set_interval(move || clock.now.set(js_sys::Date::now() as Millis + skew), Duration::from_secs(1));
+            let tick = move || {
+                clock.now.set(js_sys::Date::now() as Millis + skew);
+                clock.refresh_panels();
+            };
+            set_interval(tick, Duration::from_secs(1));
         });
     }
 
@@ -39,6 +43,17 @@ impl Clock {
                 Arc::new(move |time| time.with_timezone(&zone).naive_local() - time.naive_utc())
             });
         provide_context(Self { now: RwSignal::new(viewer.now), offset: RwSignal::new(offset) });
+    }
+
+    /// A panel's relative times would stay as the server wrote them.
+    pub fn refresh_panels(self) {
+        for element in browser::find_all(".served time[data-relative]") {
+            let time = element.get_attribute("datetime").and_then(|time| time.parse().ok());
+            let words = time.map(|time| untrack(|| self.relative(time)));
+            if words != element.text_content() {
+                element.set_text_content(words.as_deref());
+            }
+        }
     }
 
     pub fn now(self) -> Millis {
@@ -100,19 +115,20 @@ pub fn weekday(day: Weekday) -> &'static str {
     }
 }
 
-fn element(time: DateTime, text: fn(Clock, DateTime) -> String) -> AnyView {
+fn element(time: DateTime, is_relative: bool, text: fn(Clock, DateTime) -> String) -> AnyView {
     let clock = clock();
     let machine = time.to_rfc3339_opts(SecondsFormat::Millis, true);
-    view! { <time datetime=machine title=move || clock.absolute(time)>{move || text(clock, time)}</time> }.into_any()
+    let (whole, shown) = (move || clock.absolute(time), move || text(clock, time));
+    view! { <time datetime=machine data-relative=is_relative title=whole>{shown}</time> }.into_any()
 }
 
 pub fn when(time: DateTime) -> AnyView {
-    element(time, Clock::relative)
+    element(time, true, Clock::relative)
 }
 
 /// `03-20 09:00:01.250`, for log lines.
 pub fn instant(time: DateTime) -> AnyView {
-    element(time, |clock, time| {
+    element(time, false, |clock, time| {
         let (wall, zone) = clock.wall(time);
         format!(
             "{:02}-{:02} {}.{:03}{zone}",

@@ -122,7 +122,7 @@ fn card(app: &str, Worker { id, info, load, busy, draining, connected_at }: Work
     );
     view! {
         <article class="panel padded" data-key=id.clone()>
-            <div class="card-head"><h3>{info.name} {span("muted", format!("#{id}"))}</h3> {status.view()} {may(Role::Operator, app).then_some(drain)}</div>
+            <div class="card-head"><h3>{info.name} {span("aside", format!("#{id}"))}</h3> {status.view()} {may(Role::Operator, app).then_some(drain)}</div>
             {meters}
             {details}
         </article>
