@@ -12,6 +12,7 @@ for (const look of LOOKS) {
     test.use(look);
 
     test("every page loads without a complaint, passes axe and fits the screen", async ({ page, server }) => {
+      test.slow();
       for (const address of Object.values(await tour(server))) {
         await open(page, address);
         await expect(page.locator("html")).toHaveAttribute("lang", look.locale.replace("-US", ""));

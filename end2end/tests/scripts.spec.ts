@@ -24,8 +24,10 @@ test("a Python MapReduce typed into the browser runs with labels and reduce", as
   await field(page, "Interpreter").fill("python3");
   const editor = field(page, "Script");
   await editor.clear();
-  for (const keys of MAP_REDUCE.split(/(\t)/)) {
-    await (keys === "\t" ? page.keyboard.press("Tab") : page.keyboard.type(keys));
+  const keys: Partial<Record<string, string>> = { "\t": "Tab", "\n": "Enter" };
+  for (const piece of MAP_REDUCE.split(/([\t\n])/).filter(Boolean)) {
+    const key = keys[piece];
+    await (key ? page.keyboard.press(key) : page.keyboard.insertText(piece));
   }
   await button(page, "Create job").click();
   await expect(page.getByText("fanfold worker --allow-scripts")).toBeVisible();

@@ -33,6 +33,9 @@ const test = base.extend<object, { provider: SignOnProvider }>({
   ],
 });
 
+// One server and one provider serve them all.
+test.describe.configure({ mode: "default" });
+
 interface User {
   admin: boolean;
   issuer: string | null;
