@@ -52,7 +52,7 @@ pub struct DataFolder {
 #[derive(Args)]
 pub struct BackupOptions {
     #[command(flatten)]
-    pub data: DataFolder,
+    pub folder: DataFolder,
     /// The backup
     pub file: PathBuf,
 }
@@ -60,7 +60,7 @@ pub struct BackupOptions {
 #[derive(Args)]
 pub struct MoveOptions {
     #[command(flatten)]
-    pub data: DataFolder,
+    pub folder: DataFolder,
     /// The PostgreSQL database, as postgres://USER:PASSWORD@HOST/NAME
     #[arg(long, env = "FANFOLD_DATABASE_URL", value_name = "URL", hide_env_values = true)]
     pub database_url: String,
@@ -69,7 +69,7 @@ pub struct MoveOptions {
 #[derive(Args)]
 pub struct ResetOptions {
     #[command(flatten)]
-    pub data: DataFolder,
+    pub folder: DataFolder,
     /// The server's PostgreSQL database, if it uses one
     #[arg(long, env = "FANFOLD_DATABASE_URL", value_name = "URL", hide_env_values = true)]
     pub database_url: Option<String>,

@@ -15,7 +15,7 @@ use fanfold_service::Service;
 
 use crate::rest::{Refusal, bearer};
 
-const METHODS: [&str; 5] = ["GET", "HEAD", "POST", "PUT", "DELETE"];
+const METHODS: [&str; 6] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"];
 
 pub fn routes() -> Router<Service> {
     Router::new().route("/healthz", get(readiness)).route("/livez", get(liveness)).route("/metrics", get(metrics))

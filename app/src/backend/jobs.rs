@@ -51,7 +51,8 @@ impl JobRow {
 pub async fn job_list(query: Fields) -> Result<Page<JobRow>, Fault> {
     let api = api()?;
     let kind = query.kind();
-    let query = JobQuery { app: query.text("app"), q: query.text("q"), limit: Some(50), cursor: query.text("cursor") };
+    let (app, q, cursor) = (query.text("app"), query.text("q"), query.text("cursor"));
+    let query = JobQuery { app, q, name: None, limit: Some(50), cursor };
     let calendars = api.calendars().await?;
     Ok(definitions::list(&api, kind, &query).await?.map(|job| JobRow::new(job, &calendars)))
 }

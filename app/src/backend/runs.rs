@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 use {
     super::{api, definitions},
-    fanfold_model::{Kind, RunQuery, time_of},
+    fanfold_model::{RunQuery, time_of},
 };
 
 use super::{Fault, JsonBody};
@@ -56,10 +56,7 @@ pub async fn run_history(query: Fields) -> Result<History, Fault> {
     };
     let (kind, of_any_state) =
         (query.kind(), RunQuery { state: None, hide_succeeded: None, cursor: None, ..all.clone() });
-    let counts = match kind {
-        Kind::Job => api.count_runs(&of_any_state).await?,
-        Kind::Workflow => api.count_workflow_runs(&of_any_state).await?,
-    };
+    let counts = api.count_runs(kind, &of_any_state).await?;
     let edge = query.number::<i64>("shown_until")?.filter(|_| all.cursor.is_none());
     let Some(edge) = edge.map(|millis| time_of(millis.saturating_add(1))) else {
         return Ok(History { page: definitions::runs(&api, kind, &all).await?, counts, newer: Some(0) });

@@ -61,7 +61,7 @@ pub fn lay_out(upstream: &[Vec<usize>], labelled: &[bool]) -> Layout {
 /// Each node stands after all its upstream nodes, and one that has none just before its first downstream node.
 fn columns_of(upstream: &[Vec<usize>]) -> Vec<usize> {
     let (mut columns, mut latest) = (vec![0; upstream.len()], vec![None; upstream.len()]);
-    for node in fanfold_model::sorted(upstream).unwrap_or_default() {
+    for node in fanfold_model::topological_order(upstream).unwrap_or_default() {
         columns[node] = upstream[node].iter().map(|&from| columns[from] + 1).max().unwrap_or(0);
         for &from in &upstream[node] {
             latest[from] = Some(latest[from].unwrap_or(usize::MAX).min(columns[node] - 1));

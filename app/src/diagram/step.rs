@@ -68,7 +68,7 @@ pub fn upstream_of(steps: &[Step]) -> Vec<Vec<usize>> {
 /// Whether each step is `first` or comes after it.
 pub fn reached_from(steps: &[Step], first: usize) -> Vec<bool> {
     let (upstream, mut reached) = (upstream_of(steps), vec![false; steps.len()]);
-    for place in fanfold_model::sorted(&upstream).unwrap_or_default() {
+    for place in fanfold_model::topological_order(&upstream).unwrap_or_default() {
         reached[place] = place == first || upstream[place].iter().any(|&from| reached[from]);
     }
     reached

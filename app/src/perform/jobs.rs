@@ -88,10 +88,7 @@ pub async fn backfill(api: &Api, form: &Fields) -> Outcome {
         continue_after_failure: form.has("continue_after_failure"),
         preview,
     };
-    let dates = match kind {
-        Kind::Job => api.backfill(app, job, backfill).await?,
-        Kind::Workflow => api.backfill_workflow(app, job, backfill).await?,
-    };
+    let dates = api.backfill(kind, app, job, backfill).await?;
     Ok(if preview { Done::Dates(dates) } else { go(&Link::history(kind).with("app", app).with("job", job)) })
 }
 
@@ -104,9 +101,6 @@ pub async fn enable(api: &Api, form: &Fields) -> Outcome {
 
 pub async fn delete(api: &Api, form: &Fields) -> Outcome {
     let (kind, app, name) = form.job_in("on");
-    match kind {
-        Kind::Job => api.delete_job(app, name).await?,
-        Kind::Workflow => api.delete_workflow(app, name).await?,
-    }
+    api.delete_definition(kind, app, name).await?;
     Ok(go(&Link::definitions(kind)))
 }

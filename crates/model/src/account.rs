@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{DateTime, Grant, Problem, Role, Span, check_range, check_size, limits, text};
+use crate::{DateTime, Grant, Problem, Role, Span, check_range, check_size, limits, names::is_name, text};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -78,8 +78,8 @@ pub struct NewToken {
 
 impl NewToken {
     pub fn life(&self) -> Result<Span, Problem> {
-        check_range("expires_in", self.expires_in, Span::seconds(1)..=Span::hours(24 * limits::TOKEN_DAYS))?;
-        Ok(self.expires_in.unwrap_or(Span::hours(24 * 90)))
+        check_range("expires_in", self.expires_in, Span::seconds(1)..=Span::days(limits::TOKEN_DAYS))?;
+        Ok(self.expires_in.unwrap_or(Span::days(90)))
     }
 }
 
@@ -121,10 +121,7 @@ pub struct OldKey {
 /// A user's name as it is stored, however it was typed. It may be a mail address.
 pub fn user_name(typed: &str) -> Result<String, Problem> {
     let (name, limit) = (typed.trim().to_lowercase(), limits::NAME_CHARS);
-    let valid = name.starts_with(char::is_alphanumeric)
-        && name.chars().count() <= limit
-        && name.chars().all(|character| character.is_alphanumeric() || "-_.@+".contains(character));
-    if valid {
+    if is_name(&name, "-_.@+") {
         return Ok(name);
     }
     let text = text!(

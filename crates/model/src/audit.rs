@@ -81,8 +81,8 @@ impl From<Kind> for Subject {
 /// Short facts by name, such as `version`. Never a secret, and so never parameters, a script or a URL.
 pub type Details = BTreeMap<String, String>;
 
-fn add_detail(details: &mut Details, name: &str, value: impl ToString) {
-    let mut value = value.to_string();
+fn add_detail(details: &mut Details, name: &str, value: Option<impl ToString>) {
+    let mut value = value.map(|value| value.to_string()).unwrap_or_default();
     cut(&mut value, limits::REMARK_BYTES);
     if !value.is_empty() {
         details.insert(name.to_owned(), value);
@@ -107,7 +107,12 @@ impl Author {
 
     /// An empty value is left out.
     #[must_use]
-    pub fn with(mut self, name: &str, value: impl ToString) -> Self {
+    pub fn with(self, name: &str, value: impl ToString) -> Self {
+        self.with_some(name, Some(value))
+    }
+
+    #[must_use]
+    pub fn with_some(mut self, name: &str, value: Option<impl ToString>) -> Self {
         add_detail(&mut self.details, name, value);
         self
     }
@@ -148,14 +153,14 @@ impl Deed {
 
     /// An empty value is left out.
     #[must_use]
-    pub fn with(mut self, name: &str, value: impl ToString) -> Self {
-        add_detail(&mut self.details, name, value);
-        self
+    pub fn with(self, name: &str, value: impl ToString) -> Self {
+        self.with_some(name, Some(value))
     }
 
     #[must_use]
-    pub fn with_some(self, name: &str, value: Option<impl ToString>) -> Self {
-        self.with(name, value.map(|value| value.to_string()).unwrap_or_default())
+    pub fn with_some(mut self, name: &str, value: Option<impl ToString>) -> Self {
+        add_detail(&mut self.details, name, value);
+        self
     }
 }
 

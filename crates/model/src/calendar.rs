@@ -91,3 +91,7 @@ pub struct NamedCalendar {
     /// Up to 20 of the jobs that use it, as `application/job`.
     pub used_by: Vec<String>,
 }
+
+pub fn no_such_calendar(name: &str) -> Problem {
+    Problem::not_found(text!("there is no calendar “{name}”", "日历“{name}”不存在"))
+}

@@ -4,7 +4,8 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    DateTime, Json, Problem, Routing, RunId, Span, SubtaskId, Throttle, check_range, check_size, limits, text,
+    DateTime, Json, Problem, Routing, RunId, Span, SubtaskId, Throttle, check_json, check_range, check_size, limits,
+    text,
 };
 
 /// Starts a run by hand.
@@ -22,7 +23,7 @@ pub struct Trigger {
 
 impl Trigger {
     pub fn check(&self) -> Result<(), Problem> {
-        check_size("params", self.params.as_ref().map_or(0, |params| params.as_str().len()), limits::JSON_BYTES)?;
+        check_json("params", self.params.as_ref())?;
         check_range("delay", self.delay, Span::ZERO..=Span::YEAR)?;
         self.routing.iter().try_for_each(Routing::check).map_err(|problem| problem.at("routing"))
     }
@@ -122,7 +123,7 @@ impl Control {
             Self::Skip { reason, .. } | Self::RunAgain { reason, .. } => reason,
             Self::SkipGroup(skip) => &skip.reason,
             Self::MarkSucceeded { reason, result } => {
-                check_size("result", result.as_ref().map_or(0, |result| result.as_str().len()), limits::JSON_BYTES)?;
+                check_json("result", result.as_ref())?;
                 reason
             }
             _ => return Ok(()),
@@ -133,8 +134,8 @@ impl Control {
 
 pub(crate) fn check_reason(reason: &str) -> Result<(), Problem> {
     if reason.trim().is_empty() {
-        return Err(Problem::invalid(text!("say why, for those who read the run later", "请填写原因，以便日后追溯"))
-            .at("reason"));
+        let text = text!("say why, for those who read the run later", "请填写原因，以便日后追溯");
+        return Err(Problem::invalid(text).at("reason"));
     }
     check_size("reason", reason.len(), limits::REMARK_BYTES)
 }

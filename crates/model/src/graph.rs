@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Json, Kind, Problem, check_name, check_range, check_size, limits, text};
+use crate::{Json, Problem, check_json, check_name, check_range, check_size, limits, text, Kind};
 
 crate::words! {
     /// When a node starts. A node none of whose edges is taken is skipped.
@@ -66,7 +66,7 @@ impl Node {
             )));
         }
         check_size("approval", self.approval.as_ref().map_or(0, String::len), limits::REMARK_BYTES)?;
-        check_size("params", self.params.as_ref().map_or(0, |params| params.as_str().len()), limits::JSON_BYTES)?;
+        check_json("params", self.params.as_ref())?;
         for (upstream, condition) in &self.when {
             check_size("when", condition.len(), limits::CONDITION_BYTES)?;
             if !self.after.contains(upstream) {
@@ -120,7 +120,7 @@ impl Graph {
             node.after.iter().map(find).collect::<Result<BTreeSet<_>, _>>().map(Vec::from_iter)
         };
         let upstream = nodes.iter().enumerate().map(upstream_of).collect::<Result<Vec<_>, _>>()?;
-        let order = sorted(&upstream).map_err(|cycle| {
+        let order = topological_order(&upstream).map_err(|cycle| {
             let cycle = Vec::from_iter(cycle.iter().map(|place| nodes[*place].name.as_str())).join(" → ");
             Problem::invalid(text!("these nodes form a cycle: {cycle}", "以下节点构成了环：{cycle}")).at("nodes")
         })?;
@@ -147,7 +147,7 @@ impl Graph {
     }
 
     /// `node` and all that come after it.
-    pub fn from(&self, node: usize) -> BTreeSet<usize> {
+    pub fn onward_from(&self, node: usize) -> BTreeSet<usize> {
         let mut reached = BTreeSet::from([node]);
         for &place in &self.order {
             if self.upstream[place].iter().any(|upstream| reached.contains(upstream)) {
@@ -169,7 +169,7 @@ pub fn node_field(place: usize) -> String {
 }
 
 /// Sorts places so that each follows its `upstream` ones, or gives a cycle, with its first place again at its end.
-pub fn sorted(upstream: &[Vec<usize>]) -> Result<Vec<usize>, Vec<usize>> {
+pub fn topological_order(upstream: &[Vec<usize>]) -> Result<Vec<usize>, Vec<usize>> {
     let mut downstream = vec![Vec::new(); upstream.len()];
     for (place, before) in upstream.iter().enumerate() {
         before.iter().for_each(|&before| downstream[before].push(place));
@@ -217,7 +217,7 @@ mod tests {
     fn sorts_nodes_given_in_any_order() {
         let graph = graph(&[("c", &["b", "a", "a"]), ("b", &["a"]), ("a", &[]), ("d", &[])]).unwrap();
         assert_eq!(graph.order(), [2, 3, 1, 0]);
-        assert_eq!(graph.from(1), BTreeSet::from([0, 1]));
+        assert_eq!(graph.onward_from(1), BTreeSet::from([0, 1]));
         assert_eq!(graph.ends(), [0, 3]);
     }
 

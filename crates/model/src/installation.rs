@@ -20,14 +20,13 @@ pub struct Retention {
 
 impl Default for Retention {
     fn default() -> Self {
-        let days = |days: i64| Span::hours(days * 24);
-        Self { runs: days(400), failures: days(800), logs: days(90), count: 100_000, audit: None }
+        Self { runs: Span::days(400), failures: Span::days(800), logs: Span::days(90), count: 100_000, audit: None }
     }
 }
 
 impl Retention {
     pub fn check(&self) -> Result<(), Problem> {
-        let periods = Span::seconds(1)..=Span::hours(100 * 366 * 24);
+        let periods = Span::seconds(1)..=Span::days(100 * 366);
         check_range("--keep-runs", self.runs, periods.clone())?;
         check_range("--keep-failures", self.failures, periods.clone())?;
         check_range("--keep-audit", self.audit, periods.clone())?;

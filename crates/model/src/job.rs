@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Backoff, DateRule, DateTime, HttpCall, Json, Misfire, OnWorkerLost, Overlap, Problem, Routing, RunId, RunState,
-    Schedule, Script, Shards, Span, Throttle, check_range, check_size, limits, text,
+    Backoff, DateRule, HttpCall, Json, Misfire, OnWorkerLost, Overlap, Problem, Routing, Schedule, Script, Shards,
+    Span, Throttle, check_json, check_range, check_size, limits, text,
 };
 
 crate::words! {
@@ -122,14 +122,14 @@ impl JobConfig {
     /// The part of [`Self::check`] that holds for a workflow too.
     pub fn check_policies(&self) -> Result<(), Problem> {
         check_size("description", self.description.len(), limits::REMARK_BYTES)?;
-        check_size("params", self.params.as_str().len(), limits::JSON_BYTES)?;
+        check_json("params", Some(&self.params))?;
         self.check_shards()?;
         check_range("misfire.limit", self.misfire.limit, 1..=1000)?;
         self.overlap.check().map_err(|problem| problem.at("overlap"))?;
         check_range("retries", self.retries, 0..=limits::RETRIES)?;
         self.backoff.check().map_err(|problem| problem.at("backoff"))?;
         check_range("run_retries", self.run_retries, 0..=100)?;
-        check_range("run_retry_delay", self.run_retry_delay, Span::ZERO..=Span::hours(30 * 24))?;
+        check_range("run_retry_delay", self.run_retry_delay, Span::ZERO..=Span::days(30))?;
         check_range("task_timeout", self.task_timeout, Span::from_millis(1)..=Span::YEAR)?;
         check_range("run_timeout", self.run_timeout, Span::from_millis(1)..=Span::YEAR)?;
         self.throttle.check().map_err(|problem| problem.at("throttle"))?;
@@ -154,100 +154,5 @@ impl JobConfig {
     pub fn calendars(&self) -> impl Iterator<Item = &str> {
         let of_schedule = self.schedule.as_ref().and_then(|schedule| schedule.calendar.as_deref());
         of_schedule.into_iter().chain(self.business_date.calendar.as_deref())
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Job {
-    pub app: String,
-    pub name: String,
-    /// Counts the saves.
-    pub version: u32,
-    pub updated_at: DateTime,
-    pub config: JobConfig,
-    pub status: JobStatus,
-}
-
-/// What follows from a job's configuration and history.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct JobStatus {
-    pub next_run_at: Option<DateTime>,
-    pub schedule_in_words: Option<crate::Text>,
-    /// Connected workers that could run it.
-    pub workers: u32,
-    pub last_run: Option<LastRun>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct LastRun {
-    pub id: RunId,
-    pub state: RunState,
-    pub created_at: DateTime,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
-pub struct JobQuery {
-    pub app: Option<String>,
-    /// Part of the job's name.
-    pub q: Option<String>,
-    pub limit: Option<u32>,
-    pub cursor: Option<String>,
-}
-
-/// Where a save takes `enabled` from. A body or a file that leaves it out must not undo an operator's decision.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Enabled {
-    #[default]
-    AsGiven,
-    AsStored,
-}
-
-impl Enabled {
-    pub fn given(is_given: bool) -> Self {
-        if is_given { Self::AsGiven } else { Self::AsStored }
-    }
-
-    /// `stored` is absent for something new.
-    pub fn settle(self, enabled: &mut bool, stored: Option<bool>) {
-        *enabled = stored.filter(|_| self == Self::AsStored).unwrap_or(*enabled);
-    }
-}
-
-/// Whether a save may create a job, workflow or calendar, replace it, or either.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Save {
-    Create,
-    /// Refused if it is no longer at this version.
-    Replace(u32),
-    Either,
-}
-
-impl Save {
-    /// Only over this version. 0 stands for none.
-    pub fn at(version: u32) -> Self {
-        if version == 0 { Self::Create } else { Self::Replace(version) }
-    }
-
-    /// `current` is the version that is there now, and who saved it.
-    pub fn check(self, name: &str, current: Option<(u32, &str)>) -> Result<(), Problem> {
-        let (text, field) = match (self, current) {
-            (Self::Create, Some(_)) => (text!("“{name}” already exists", "“{name}”已存在"), "name"),
-            (Self::Replace(_), None) => {
-                (text!("“{name}” was deleted after you read it", "“{name}”在你打开之后已被删除"), "version")
-            }
-            (Self::Replace(read), Some((now, by))) if read != now => {
-                let text = text!(
-                    "{by} saved version {now} of “{name}” after you read version {read}",
-                    "在你打开“{name}”的版本 {read} 之后，{by} 已保存了版本 {now}"
-                );
-                (text, "version")
-            }
-            _ => return Ok(()),
-        };
-        Err(Problem::conflict(text).at(field))
     }
 }

@@ -3,7 +3,7 @@ use std::{fmt, sync::Arc};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{Problem, text};
+use crate::{Problem, check_size, limits, text};
 
 /// A JSON value kept as its text, so that `9007199254740993` and `0.10` arrive unchanged.
 ///
@@ -53,6 +53,11 @@ impl Json {
     pub fn is_null(&self) -> bool {
         self.as_str() == "null"
     }
+}
+
+/// Refuses a `field` whose value is over the limit for JSON.
+pub(crate) fn check_json(field: &str, value: Option<&Json>) -> Result<(), Problem> {
+    check_size(field, value.map_or(0, |value| value.as_str().len()), limits::JSON_BYTES)
 }
 
 impl Default for Json {

@@ -9,6 +9,7 @@ mod audit;
 mod bulk;
 mod calendar;
 mod control;
+mod definition;
 mod failures;
 mod file;
 mod found;
@@ -20,6 +21,7 @@ mod job;
 mod json;
 pub mod limits;
 mod log;
+mod macros;
 mod names;
 mod overview;
 mod page;
@@ -39,6 +41,7 @@ mod timings;
 mod version;
 mod work;
 mod workflow;
+mod workflow_run;
 
 pub use account::*;
 pub use alerts::*;
@@ -47,6 +50,7 @@ pub use audit::*;
 pub use bulk::*;
 pub use calendar::*;
 pub use control::*;
+pub use definition::*;
 pub use failures::*;
 pub use file::*;
 pub use found::*;
@@ -57,6 +61,7 @@ pub use installation::*;
 pub use job::*;
 pub use json::*;
 pub use log::*;
+use macros::{serde_as_text, words};
 pub use names::*;
 pub use overview::*;
 pub use page::*;
@@ -76,6 +81,7 @@ pub use timings::*;
 pub use version::*;
 pub use work::*;
 pub use workflow::*;
+pub use workflow_run::*;
 
 /// An instant, as the API shows it.
 pub type DateTime = chrono::DateTime<chrono::Utc>;
@@ -86,68 +92,3 @@ pub type Millis = i64;
 pub fn time_of(millis: Millis) -> DateTime {
     DateTime::from_timestamp_millis(millis).unwrap_or_default()
 }
-
-/// Serialises a type through its `Display` and `FromStr`.
-macro_rules! serde_as_text {
-    ($name:ty) => {
-        impl serde::Serialize for $name {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
-            }
-        }
-
-        impl<'de> serde::Deserialize<'de> for $name {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
-            }
-        }
-    };
-}
-pub(crate) use serde_as_text;
-
-/// Declares an enum of plain words, each spelt once for JSON, URLs, forms and the database.
-macro_rules! words {
-    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
-        #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-        pub enum $name {
-            $($(#[$doc])* #[serde(rename = $word)] $variant,)+
-        }
-
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word,)+
-                }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-                formatter.write_str(self.as_str())
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = crate::Problem;
-
-            fn from_str(word: &str) -> Result<Self, crate::Problem> {
-                let found = Self::ALL.iter().find(|known| known.as_str().eq_ignore_ascii_case(word.trim()));
-                found.copied().ok_or_else(|| {
-                    let choices = [$($word),+].join(", ");
-                    crate::Problem::invalid(crate::text!("“{word}” is not one of: {choices}", "“{word}”不在可选值中：{choices}"))
-                })
-            }
-        }
-
-        impl<'de> serde::Deserialize<'de> for $name {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
-            }
-        }
-    };
-}
-pub(crate) use words;

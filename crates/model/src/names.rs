@@ -11,20 +11,10 @@ pub struct AppRef {
     pub name: String,
 }
 
-impl AppRef {
-    /// An application of the default namespace.
-    pub fn named(name: impl Into<String>) -> Self {
-        Self { namespace: DEFAULT_NAMESPACE.to_owned(), name: name.into() }
-    }
-}
-
 /// The rule for the names of applications, jobs and calendars, which stand in URLs.
 pub fn check_name(name: &str) -> Result<(), Problem> {
     let limit = limits::NAME_CHARS;
-    let valid = name.starts_with(char::is_alphanumeric)
-        && name.chars().count() <= limit
-        && name.chars().all(|character| character.is_alphanumeric() || "-_.".contains(character));
-    if valid {
+    if is_name(name, "-_.") {
         return Ok(());
     }
     let text = text!(
@@ -32,4 +22,11 @@ pub fn check_name(name: &str) -> Result<(), Problem> {
         "请使用 1 到 {limit} 个汉字、字母、数字、“-”、“_”或“.”，且不能以符号开头"
     );
     Err(Problem::invalid(text).at("name"))
+}
+
+/// Letters and digits of any script, and after the first also these `marks`.
+pub(crate) fn is_name(name: &str, marks: &str) -> bool {
+    name.starts_with(char::is_alphanumeric)
+        && name.chars().count() <= limits::NAME_CHARS
+        && name.chars().all(|character| character.is_alphanumeric() || marks.contains(character))
 }

@@ -122,7 +122,7 @@ pub struct Totals {
 impl Totals {
     /// They are stored by periods of these two lengths, each for as long as the second value.
     pub const FINE: (Millis, Span) = (15_000, Span::hours(2));
-    pub const COARSE: (Millis, Span) = (900_000, Span::hours(8 * 24));
+    pub const COARSE: (Millis, Span) = (900_000, Span::days(8));
 
     pub fn add(&mut self, other: Self) {
         self.succeeded += other.succeeded;

@@ -31,7 +31,7 @@ impl Backoff {
     }
 
     pub(crate) fn check(&self) -> Result<(), Problem> {
-        let month = Span::hours(30 * 24);
+        let month = Span::days(30);
         check_range("initial", self.initial, Span::ZERO..=month)?;
         check_range("factor", self.factor, 1.0..=100.0)?;
         check_range("max", self.max, self.initial..=month)

@@ -9,7 +9,7 @@ pub struct Span(Millis);
 
 impl Span {
     pub const ZERO: Self = Self(0);
-    pub const YEAR: Self = Self::hours(366 * 24);
+    pub const YEAR: Self = Self::days(366);
 
     pub const fn from_millis(millis: Millis) -> Self {
         Self(millis)
@@ -21,6 +21,10 @@ impl Span {
 
     pub const fn hours(hours: i64) -> Self {
         Self::seconds(hours * 3600)
+    }
+
+    pub const fn days(days: i64) -> Self {
+        Self::hours(days * 24)
     }
 
     pub const fn millis(self) -> Millis {
@@ -35,7 +39,7 @@ impl Span {
 impl fmt::Display for Span {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         // Whole days are written out, since the library's months and years have odd lengths.
-        const DAY: Millis = 86_400_000;
+        const DAY: Millis = Span::days(1).millis();
         let rest = humantime::format_duration(Self(self.0 % DAY).duration());
         match (self.0 / DAY, self.0 % DAY) {
             (0, _) => write!(formatter, "{rest}"),

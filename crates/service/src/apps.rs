@@ -33,6 +33,10 @@ impl App {
         &self.stored.path.name
     }
 
+    pub fn namespace(&self) -> &str {
+        &self.stored.path.namespace
+    }
+
     /// Its owner, if that is on this server.
     pub fn owner(&self) -> Option<Arc<Owner>> {
         self.owner.read().clone().filter(|owner| !owner.has_ended())
@@ -66,7 +70,7 @@ impl Apps {
     }
 
     pub fn find(&self, namespace: &str, name: &str) -> Result<Arc<App>> {
-        let is_named = |app: &&Arc<App>| app.name() == name && app.stored.path.namespace == namespace;
+        let is_named = |app: &&Arc<App>| app.name() == name && app.namespace() == namespace;
         self.0.read().values().find(is_named).cloned().ok_or_else(|| no_such_application(name))
     }
 

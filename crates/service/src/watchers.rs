@@ -45,6 +45,7 @@ impl Watchers {
         }
     }
 
+    /// Those who watch everything are told even if no run has `changed`.
     pub fn tell(&self, changed: &[RunRecord]) {
         self.anything.send_replace(false);
         let runs = self.runs.lock();

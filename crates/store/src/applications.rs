@@ -1,17 +1,12 @@
-//! Applications, and the calendars that those of a namespace share.
+//! Applications, and their worker keys.
 
-use std::sync::Arc;
-
-use fanfold_model::{AppId, AppRef, Calendar, Millis, Serial};
-use sea_orm::{ColumnTrait, DatabaseTransaction, EntityTrait, ExprTrait, QueryFilter, QueryOrder, sea_query::Expr};
+use fanfold_model::{AppId, AppRef, Millis, Serial};
+use sea_orm::{ColumnTrait, EntityTrait, ExprTrait, QueryFilter, sea_query::Expr};
 
 use crate::{
     NewEntry, Result, Store,
     audit::commit_audited,
-    entities::{application, calendar},
-    error::OrDamaged,
-    rows::json_text,
-    upsert::upsert,
+    entities::application::{self, Column, Entity},
 };
 
 /// The part of an application that its engine does not own.
@@ -20,13 +15,6 @@ pub struct StoredApp {
     pub id: AppId,
     pub path: AppRef,
     pub created_at: Millis,
-}
-
-pub struct StoredCalendar {
-    pub name: String,
-    pub version: u32,
-    pub saved_by: String,
-    pub calendar: Arc<Calendar>,
 }
 
 impl From<application::Model> for StoredApp {
@@ -42,7 +30,7 @@ impl From<application::Model> for StoredApp {
 impl Store {
     /// No block, log block or run of the application that is on disk has a higher id, and none with a lower one will come.
     pub async fn last_serial(&self, app: AppId) -> Result<Serial> {
-        Ok(application::Entity::find_by_id(i64::from(app)).one(&self.readers).await?.map_or(0, |row| row.last_serial))
+        Ok(Entity::find_by_id(i64::from(app)).one(&self.readers).await?.map_or(0, |row| row.last_serial))
     }
 
     pub async fn create_application(&self, app: &StoredApp, key_hash: String, entry: NewEntry) -> Result<()> {
@@ -63,7 +51,7 @@ impl Store {
             epoch: 0,
         };
         let transaction = self.begin_audited().await?;
-        application::Entity::insert(application::ActiveModel::from(row)).exec_without_returning(&transaction).await?;
+        Entity::insert(application::ActiveModel::from(row)).exec_without_returning(&transaction).await?;
         commit_audited(transaction, entry).await
     }
 
@@ -75,68 +63,32 @@ impl Store {
         old_until: Option<Millis>,
         entry: NewEntry,
     ) -> Result<()> {
-        let update = application::Entity::update_many()
-            .col_expr(application::Column::OldKeyHash, Expr::col(application::Column::KeyHash))
-            .col_expr(application::Column::OldKeyUntil, Expr::value(old_until))
-            .col_expr(application::Column::KeyHash, Expr::value(key_hash));
+        let update = Entity::update_many()
+            .col_expr(Column::OldKeyHash, Expr::col(Column::KeyHash))
+            .col_expr(Column::OldKeyUntil, Expr::value(old_until))
+            .col_expr(Column::KeyHash, Expr::value(key_hash));
         let transaction = self.begin_audited().await?;
-        update.filter(application::Column::Id.eq(i64::from(app))).exec(&transaction).await?;
+        update.filter(Column::Id.eq(i64::from(app))).exec(&transaction).await?;
         commit_audited(transaction, entry).await
     }
 
     pub async fn revoke_old_key(&self, app: AppId, entry: NewEntry) -> Result<()> {
-        let update =
-            application::Entity::update_many().col_expr(application::Column::OldKeyUntil, Expr::value(None::<Millis>));
+        let update = Entity::update_many().col_expr(Column::OldKeyUntil, Expr::value(None::<Millis>));
         let transaction = self.begin_audited().await?;
-        update.filter(application::Column::Id.eq(i64::from(app))).exec(&transaction).await?;
+        update.filter(Column::Id.eq(i64::from(app))).exec(&transaction).await?;
         commit_audited(transaction, entry).await
     }
 
     /// It may have passed.
     pub async fn old_key_until(&self, app: AppId) -> Result<Option<Millis>> {
-        Ok(application::Entity::find_by_id(i64::from(app)).one(&self.readers).await?.and_then(|row| row.old_key_until))
+        Ok(Entity::find_by_id(i64::from(app)).one(&self.readers).await?.and_then(|row| row.old_key_until))
     }
 
     /// For an old key, also until when it works.
     pub async fn application_of_key(&self, key_hash: &str, now: Millis) -> Result<Option<(AppId, Option<Millis>)>> {
-        let is_old = application::Column::OldKeyHash.eq(key_hash).and(application::Column::OldKeyUntil.gt(now));
-        let found = application::Entity::find().filter(application::Column::KeyHash.eq(key_hash).or(is_old));
+        let is_old = Column::OldKeyHash.eq(key_hash).and(Column::OldKeyUntil.gt(now));
+        let found = Entity::find().filter(Column::KeyHash.eq(key_hash).or(is_old));
         let read = |row: application::Model| (row.id as AppId, row.old_key_until.filter(|_| row.key_hash != key_hash));
         Ok(found.one(&self.readers).await?.map(read))
     }
-
-    /// By name.
-    pub async fn calendars(&self, namespace: &str) -> Result<Vec<StoredCalendar>> {
-        let found = calendar::Entity::find().filter(calendar::Column::Namespace.eq(namespace));
-        let rows = found.order_by_asc(calendar::Column::Name).all(&self.readers).await?;
-        let read = |row: calendar::Model| {
-            let calendar = serde_json::from_str(&row.definition).ok().or_damaged("calendar", 0)?;
-            Ok(StoredCalendar { name: row.name, version: row.version as u32, saved_by: row.saved_by, calendar })
-        };
-        rows.into_iter().map(read).collect()
-    }
-
-    /// Sets the calendar that `entry` names, with its version. `None` deletes it.
-    pub async fn set_calendar(&self, calendar: Option<(&Calendar, u32)>, entry: NewEntry) -> Result<()> {
-        let transaction = self.begin_audited().await?;
-        if let Some((calendar, version)) = calendar {
-            write_calendar(&transaction, calendar, version, &entry).await?;
-        } else {
-            let key = (entry.namespace.clone(), entry.deed.name.clone());
-            calendar::Entity::delete_by_id(key).exec(&transaction).await?;
-        }
-        commit_audited(transaction, entry).await
-    }
-}
-
-pub(crate) async fn write_calendar(
-    db: &DatabaseTransaction,
-    calendar: &Calendar,
-    version: u32,
-    entry: &NewEntry,
-) -> Result<()> {
-    use calendar::Column::{Definition, SavedBy, Version};
-    let (namespace, name, saved_by) = (entry.namespace.clone(), entry.deed.name.clone(), entry.author.name.clone());
-    let row = calendar::Model { namespace, name, version: version.into(), saved_by, definition: json_text(calendar) };
-    Ok(upsert(db, vec![row], &[Version, SavedBy, Definition]).await?)
 }

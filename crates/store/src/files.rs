@@ -7,8 +7,8 @@ use sea_orm::{EntityTrait, QuerySelect};
 use crate::{
     NewEntry, Result, Store,
     alerts::write_alert_rule,
-    applications::write_calendar,
     audit::commit_with_entries,
+    calendars::write_calendar,
     entities::file_part::{self, Column, Entity},
     error::OrDamaged,
     rows::json_text,

@@ -40,6 +40,7 @@ pub struct JobFilter {
     pub kind: Kind,
     /// In any case.
     pub name_part: Option<String>,
+    pub name: Option<String>,
 }
 
 impl JobFilter {
@@ -53,6 +54,10 @@ impl JobFilter {
                 rows::without_nul(part).to_ascii_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_");
             let pattern = LikeExpr::new(format!("{}%{literal}%", self.kind.key("").unwrap_or_default())).escape('!');
             select = select.filter(Func::lower(Expr::col(job::Column::Name)).like(pattern));
+        }
+        if let Some(name) = &self.name {
+            // What cannot be a name has no key, and matches nothing.
+            select = select.filter(job::Column::Name.is_in(self.kind.key(&rows::without_nul(name)).ok()));
         }
         select
     }

@@ -6,6 +6,7 @@ mod applications;
 mod audit;
 mod blob;
 mod blocks;
+mod calendars;
 mod cluster;
 mod commit;
 mod credentials;
@@ -43,9 +44,10 @@ use tokio::sync::{RwLock, mpsc};
 
 pub use crate::{
     alerts::{AlertFilter, Backlog, StoredAlert, StoredChannel},
-    applications::{StoredApp, StoredCalendar},
+    applications::StoredApp,
     audit::{AuditFilter, NewEntry},
     blocks::{BlockFilter, Scope, Walk},
+    calendars::StoredCalendar,
     cluster::{Member, Ownership},
     digests::PartSize,
     error::StoreError,
@@ -55,6 +57,7 @@ pub use crate::{
     runs::RunFilter,
     sqlite::{check_sqlite, copy_sqlite},
     users::StoredUser,
+    versions::VersionHead,
 };
 use crate::{
     blocks::ContentCache, commit::Commit, gather::Gather, jobs::VersionCache, runs::JobKey, workers::WorkerCache,

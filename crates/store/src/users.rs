@@ -28,7 +28,7 @@ pub(crate) fn read_grant(namespace: String, app: String, role: &str) -> Result<G
     Ok(Grant { namespace, app: Some(app).filter(|app| !app.is_empty()), role })
 }
 
-/// Whoever changes users or roles holds the catalogue's lock alone, in a task that no client can cancel.
+/// Whoever changes a user or grants a role holds the catalogue's lock alone, in a task that no client can cancel.
 impl Store {
     pub async fn user(&self, name: &str) -> Result<Option<StoredUser>> {
         Ok(user::Entity::find_by_id(without_nul(name)).one(&self.readers).await?)

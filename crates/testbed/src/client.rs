@@ -1,7 +1,11 @@
 use std::fmt::Display;
 
 use fanfold_model::{Page, Run, RunId};
-use reqwest::{Method, blocking::RequestBuilder, header::HeaderMap};
+use reqwest::{
+    Method,
+    blocking::{RequestBuilder, Response},
+    header::HeaderMap,
+};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -25,16 +29,17 @@ pub struct Reply {
 impl Reply {
     #[track_caller]
     pub fn to(request: RequestBuilder) -> Self {
-        let response = request.send().expect("the server answers");
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        Self { status, headers, text: response.text().expect("the whole reply arrives") }
+        request.send().and_then(Self::read).expect("the whole reply arrives")
+    }
+
+    fn read(response: Response) -> reqwest::Result<Self> {
+        Ok(Self { status: response.status().as_u16(), headers: response.headers().clone(), text: response.text()? })
     }
 
     #[track_caller]
     fn unless_away<T: DeserializeOwned>(request: RequestBuilder) -> Option<T> {
-        let response = request.send().ok().filter(|response| response.status() != 503)?;
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        Some(Self { status, headers, text: response.text().ok()? }.ok())
+        let reply = request.send().and_then(Self::read).ok().filter(|reply| reply.status != 503)?;
+        Some(reply.ok())
     }
 
     /// The body of a success.

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 pub use business_dates::BusinessDates;
 pub use deadline::Deadlines;
-use fanfold_model::{Calendar, Problem, text};
+use fanfold_model::{Calendar, Problem, no_such_calendar};
 pub use import::import_csv;
 pub use timetable::Timetable;
 
@@ -28,9 +28,7 @@ fn half_width(typed: &str) -> String {
 /// Refuses a calendar that is named but was not found, which would silently make every day a working day.
 fn check_found(name: Option<&str>, calendar: Option<&Arc<Calendar>>) -> Result<(), Problem> {
     match (name, calendar) {
-        (Some(name), None) => {
-            Err(Problem::invalid(text!("there is no calendar “{name}”", "日历“{name}”不存在")).at("calendar"))
-        }
+        (Some(name), None) => Err(Problem::invalid(no_such_calendar(name).text).at("calendar")),
         _ => Ok(()),
     }
 }

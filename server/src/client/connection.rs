@@ -1,82 +1,22 @@
-//! Requests, and what to tell the user when one fails.
+//! Sends requests, to whichever server answers.
 
 use std::{
     cell::Cell,
-    fmt::{self, Display},
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use fanfold_model::{Json, Page, limits};
-use reqwest::{Certificate, Method, StatusCode, Url, header};
-use serde::{Deserialize, de::DeserializeOwned};
+use reqwest::{Certificate, Url, header};
+use serde::de::DeserializeOwned;
 use tokio::runtime::Runtime;
 
-use super::{
-    options::{Connection, Reason},
-    terminal,
-};
+use super::{failure::Failure, options::Connection, request::Request, terminal};
 
 const CONNECT_WITHIN: Duration = Duration::from_secs(10);
 /// Longer than any wait that is asked of the server.
 const ANSWER_WITHIN: Duration = Duration::from_secs(120);
 const AGAIN_AFTER: Duration = Duration::from_millis(250);
-
-#[derive(Clone)]
-pub struct Request {
-    method: Method,
-    path: Vec<String>,
-    query: Vec<(&'static str, String)>,
-    body: Vec<u8>,
-    idempotency_key: Option<String>,
-}
-
-impl Request {
-    pub fn get(path: &[&str]) -> Self {
-        let path = path.iter().map(|segment| (*segment).to_owned()).collect();
-        Self { method: Method::GET, path, query: Vec::new(), body: Vec::new(), idempotency_key: None }
-    }
-
-    pub fn post(path: &[&str], body: impl Into<Vec<u8>>) -> Self {
-        Self { method: Method::POST, body: body.into(), ..Self::get(path) }
-    }
-
-    pub fn with(mut self, name: &'static str, value: Option<impl Display>) -> Self {
-        self.query.extend(value.map(|value| (name, value.to_string())));
-        self
-    }
-
-    pub fn because(self, Reason { reason }: Reason) -> Self {
-        self.with("reason", reason)
-    }
-
-    pub fn once_for(self, idempotency_key: String) -> Self {
-        Self { idempotency_key: Some(idempotency_key), ..self }
-    }
-}
-
-#[derive(Debug)]
-pub enum Failure {
-    /// No server has seen the request.
-    Unreached(String),
-    /// The same request may work later. This one may have been carried out.
-    Away(String),
-    NotFound(String),
-    Refused(String),
-}
-
-impl Display for Failure {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (Self::Unreached(text) | Self::Away(text) | Self::NotFound(text) | Self::Refused(text)) = self;
-        formatter.write_str(text)
-    }
-}
-
-impl std::error::Error for Failure {}
-
-pub fn is_not_found(error: &anyhow::Error) -> bool {
-    matches!(error.downcast_ref(), Some(Failure::NotFound(_)))
-}
 
 pub struct Client {
     pub json: bool,
@@ -134,7 +74,6 @@ impl Client {
     }
 
     pub fn text(&self, request: &Request) -> Result<String> {
-        let can_repeat = request.method == Method::GET || request.idempotency_key.is_some();
         let mut away_since = None;
         loop {
             let failure = match self.try_each_server(request) {
@@ -142,11 +81,11 @@ impl Client {
                 Err(failure) => failure,
             };
             let is_passing = match failure {
-                Failure::Away(_) => self.is_patient.get() || request.idempotency_key.is_some(),
+                Failure::Away(_) => self.is_patient.get() || request.has_key(),
                 Failure::Unreached(_) => self.is_patient.get() || away_since.is_some(),
                 Failure::NotFound(_) | Failure::Refused(_) => false,
             };
-            if !is_passing || !can_repeat {
+            if !is_passing || !request.can_repeat() {
                 return Err(failure.into());
             }
             let since = away_since.get_or_insert_with(|| {
@@ -204,56 +143,16 @@ impl Client {
     }
 
     async fn send(&self, request: &Request) -> Result<String, Failure> {
-        let mut url = self.server().clone();
-        if let Ok(mut path) = url.path_segments_mut() {
-            path.pop_if_empty().extend(["api", "v1"]).extend(&request.path);
-        }
-        let mut call = self.http.request(request.method.clone(), url).bearer_auth(&self.token);
-        if let Some(key) = &request.idempotency_key {
-            call = call.header("idempotency-key", key.as_bytes());
-        }
-        let call = call.query(&[("namespace", &self.namespace)]).query(&request.query).body(request.body.clone());
-        let response = call.send().await.map_err(|error| self.broken(error))?;
+        let broken = |error| Failure::of_connection(self.server(), error);
+        let call = request.to(self.server(), &self.http).bearer_auth(&self.token);
+        let response = call.query(&[("namespace", &self.namespace)]).send().await.map_err(broken)?;
         let (status, location) = (response.status(), response.headers().get(header::LOCATION).cloned());
-        let text = response.text().await.map_err(|error| self.broken(error))?;
+        let text = response.text().await.map_err(broken)?;
         if status.is_success() {
             return Ok(text);
         }
-        Err(self.refusal(status, location.as_ref().and_then(|location| location.to_str().ok()), &text))
-    }
-
-    fn broken(&self, error: reqwest::Error) -> Failure {
-        let (server, is_connect, is_builder) = (self.server(), error.is_connect(), error.is_builder());
-        let cause = anyhow!(error).root_cause().to_string();
-        if is_builder {
-            Failure::Refused(format!("the request cannot be sent: {cause}"))
-        } else if !is_connect {
-            Failure::Away(format!("the connection to {server} broke: {cause}"))
-        } else if cause.contains("certificate") {
-            Failure::Refused(format!("{server} is not trusted: {cause}. For a CA of your own, give --ca-file"))
-        } else {
-            Failure::Unreached(format!("cannot connect to {server}: {cause}. Check --server or FANFOLD_SERVER"))
-        }
-    }
-
-    fn refusal(&self, status: StatusCode, location: Option<&str>, body: &str) -> Failure {
-        #[derive(Deserialize)]
-        struct Refusal {
-            detail: String,
-        }
-        let server = self.server();
-        match (status.as_u16(), serde_json::from_str(body).ok().map(|Refusal { detail }| detail), location) {
-            (401, Some(detail), _) => Failure::Refused(format!("{detail}. Check --token or FANFOLD_TOKEN")),
-            (404, Some(detail), _) => Failure::NotFound(detail),
-            (502..=504, detail, _) => Failure::Away(detail.unwrap_or_else(|| format!("{server} answers {status}"))),
-            (_, Some(detail), _) => Failure::Refused(detail),
-            (300..=399, _, Some(location)) => {
-                Failure::Refused(format!("{server} redirects to {location}. Give --server the console's own address"))
-            }
-            _ => Failure::Refused(format!(
-                "{server} answers {status}, and not as Fanfold does. Give --server the console's address, with its path"
-            )),
-        }
+        let location = location.as_ref().and_then(|location| location.to_str().ok());
+        Err(Failure::of_answer(self.server(), status, location, &text))
     }
 }
 

@@ -10,11 +10,12 @@ use anyhow::{Result, bail, ensure};
 use fanfold_model::{Json, Kind, Selection, Trigger};
 
 use super::{
-    connection::{Client, Request},
+    connection::Client,
     files::read_file,
     logs::Reader,
     names::{EITHER, Id, only_id, route_of_runs},
     options::{Retry, Start, Stop, Waiting, Which},
+    request::Request,
     runs::AnyRun,
     terminal,
 };
@@ -53,14 +54,13 @@ pub fn stop(client: &Client, Stop { id, wait, reason }: Stop) -> Result<()> {
     let run = client.call_for_run(&Request::post(&[route, &id.to_string(), "stop"], "").because(reason))?;
     let run = if wait { client.wait_for(run, None)? } else { run };
     let line = terminal::line(&format!("Run {id} of {} is {}", run.title(), run.state)) + "\n";
-    Ok(terminal::print(&if client.json { terminal::json(&run.json) } else { line })?)
+    terminal::print(&if client.json { terminal::json(&run.json) } else { line })
 }
 
 pub fn retry(client: &Client, Retry { id, label, label_exact, waiting, reason }: Retry) -> Result<ExitCode> {
     let id = only_id(&id)?;
-    let subtask = if let Id::Subtask(subtask) = id { Some(subtask) } else { None };
-    let (run, selection) =
-        (client.any_run(id.run())?, Selection { label, label_exact, subtask, ..Selection::default() });
+    let run = client.any_run(id.run())?;
+    let selection = Selection { label, label_exact, subtask: id.subtask(), ..Selection::default() };
     let request = match run.kind() {
         Kind::Job => Request::post(&["runs", &run.id.to_string(), "retry"], serde_json::to_vec(&selection)?),
         Kind::Workflow => {

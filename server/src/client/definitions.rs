@@ -6,9 +6,10 @@ use fanfold_service::yaml;
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
-    connection::{Client, Request, read},
+    connection::{Client, read},
     names::route_of,
     options::Definitions,
+    request::Request,
     table,
     terminal::{self, or_blank},
 };
@@ -61,7 +62,7 @@ pub fn print(client: &Client, kind: Kind, Definitions { name, within }: Definiti
 
 fn show(client: &Client, kind: Kind, json: &Json) -> Result<()> {
     if client.json {
-        return Ok(terminal::print(&terminal::json(json))?);
+        return terminal::print_json(json);
     }
     let (listed, body) = (read::<Listed>(json)?, RawBody(json.as_str().into()));
     let (what, config) = match kind {
@@ -80,5 +81,5 @@ fn show(client: &Client, kind: Kind, json: &Json) -> Result<()> {
         ),
         ("Workers", or_blank((kind == Kind::Job).then_some(listed.status.workers))),
     ]);
-    Ok(terminal::print(&format!("{facts}\n{}", terminal::lines(&config.to_string(), 0)))?)
+    terminal::print(&format!("{facts}\n{}", terminal::lines(&config.to_string(), 0)))
 }

@@ -11,9 +11,11 @@ use fanfold_model::{Applied, Change, Json, Kind, limits};
 use fanfold_service::yaml;
 
 use super::{
-    connection::{Client, Failure, Request, is_not_found, read},
+    connection::{Client, read},
+    failure::{Failure, is_not_found},
     names::did_you_mean,
     options::{Apply, Export},
+    request::Request,
     terminal::{self, Colour, or_blank},
 };
 
@@ -31,10 +33,10 @@ pub fn export(client: &Client, Export { within, only }: Export) -> Result<()> {
         _ => client.about_app(app, client.text(&request.with("app", app)))?,
     };
     if !client.json {
-        return Ok(terminal::print(&terminal::lines(&text, 0))?);
+        return terminal::print(&terminal::lines(&text, 0));
     }
     let document = yaml::parse(text.as_bytes())?.pop().context("the export is empty")?;
-    Ok(terminal::print(&terminal::json(&document.read::<Json>()?))?)
+    terminal::print_json(&document.read::<Json>()?)
 }
 
 fn export_one(client: &Client, request: &Request, route: &str, name: &str) -> Result<String> {
@@ -57,7 +59,7 @@ pub fn apply(client: &Client, Apply { file, dry_run, reason }: Apply) -> Result<
         _ => error,
     })?;
     if client.json {
-        return Ok(terminal::print(&terminal::json(&json))?);
+        return terminal::print_json(&json);
     }
     let applied: Applied = read(&json)?;
     let mut text = String::from_iter(applied.changes.iter().map(|change| describe(change, dry_run)));
@@ -66,7 +68,7 @@ pub fn apply(client: &Client, Apply { file, dry_run, reason }: Apply) -> Result<
         true => format!("Dry run: {new} to create, {changed} to change, {same} unchanged. Nothing was saved.\n"),
         false => format!("{new} created, {changed} changed, {same} unchanged.\n"),
     };
-    Ok(terminal::print(&text)?)
+    terminal::print(&text)
 }
 
 fn describe(change: &Change, dry_run: bool) -> String {

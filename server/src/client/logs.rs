@@ -6,9 +6,9 @@ use anyhow::Result;
 use fanfold_model::{DateTime, Json, Kind, Level, LogLine, Page, RunId, SubtaskId, limits};
 
 use super::{
-    connection::{Client, Request, read},
-    names::Id,
+    connection::{Client, read},
     options::Logs,
+    request::Request,
     runs::AnyRun,
     search::query_of,
     terminal::{self, Colour},
@@ -16,9 +16,8 @@ use super::{
 
 pub fn print(client: &Client, Logs { which, words, within, follow, level, tail }: Logs) -> Result<()> {
     let id = client.id_or_latest(&which, within.app.as_deref())?;
-    let subtask = if let Id::Subtask(subtask) = id { Some(subtask) } else { None };
-    let (run, mut reader) =
-        (client.any_run(id.run())?, Reader { words: query_of(&words), level, subtask, ..Reader::new(client) });
+    let run = client.any_run(id.run())?;
+    let mut reader = Reader { words: query_of(&words), level, subtask: id.subtask(), ..Reader::new(client) };
     if let Some(lines) = tail {
         reader.skip_to_last(lines, &run)?;
     }
@@ -39,8 +38,14 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(client: &'a Client) -> Self {
-        let (words, level, subtask, cursors, finished) = Default::default();
-        Self { client, words, level, subtask, cursors, finished }
+        Self {
+            client,
+            words: String::new(),
+            level: None,
+            subtask: None,
+            cursors: HashMap::new(),
+            finished: HashSet::new(),
+        }
     }
 
     /// Passes over all but the last `lines` of each run.

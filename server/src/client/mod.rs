@@ -3,10 +3,12 @@
 mod connection;
 mod control;
 mod definitions;
+mod failure;
 mod files;
 mod logs;
 mod names;
 mod options;
+mod request;
 mod runs;
 mod search;
 mod table;

@@ -7,7 +7,7 @@ use fanfold_model::{Kind, LastRun, RunId, SubtaskId, no_such_run};
 use fanfold_service::nearest;
 use serde::Deserialize;
 
-use super::connection::{Client, Request, is_not_found};
+use super::{connection::Client, failure::is_not_found, request::Request};
 
 pub const EITHER: &[Kind] = &[Kind::Job, Kind::Workflow];
 
@@ -56,12 +56,16 @@ pub enum Id {
 impl Id {
     /// Only whole ids, since `add` and `2024` are hexadecimal numbers too.
     pub fn read(typed: &str) -> Option<Self> {
-        let run = typed.trim().split('-').next().filter(|run| run.len() == RunId::default().to_string().len())?;
-        typed
-            .parse()
-            .map(Self::Subtask)
-            .ok()
-            .or_else(|| run.parse().ok().filter(|_| run == typed.trim()).map(Self::Run))
+        let typed = typed.trim();
+        let run = typed.split_once('-').map_or(typed, |(run, _)| run);
+        if run.len() != RunId::default().to_string().len() {
+            return None;
+        }
+        typed.parse().map(Self::Subtask).or_else(|_| typed.parse().map(Self::Run)).ok()
+    }
+
+    pub fn subtask(self) -> Option<SubtaskId> {
+        if let Self::Subtask(subtask) = self { Some(subtask) } else { None }
     }
 
     pub fn run(self) -> RunId {
@@ -100,15 +104,16 @@ impl Client {
         let (app, name) = typed.trim().split_once('/').map_or((app, typed.trim()), |(app, name)| (Some(app), name));
         let with_kind = name.split_once(':').and_then(|(kind, name)| Some((kind.parse::<Kind>().ok()?, name)));
         let (kinds, name) = with_kind.map_or((kinds.to_vec(), name), |(kind, name)| (vec![kind], name));
-        let search = |part: Option<&str>| {
+        let search = |name: Option<&str>| {
             let mut found = Vec::new();
             for &kind in &kinds {
-                let listed = self.all(&Request::get(&[route_of(kind)]).with("app", app).with("q", part));
+                let listed = self.all(&Request::get(&[route_of(kind)]).with("app", app).with("name", name));
                 found.extend(self.about_app(app, listed)?.into_iter().map(|named| Named { kind, ..named }));
             }
             anyhow::Ok(found)
         };
         let mut found = search(Some(name))?;
+        // An empty name filters nothing.
         found.retain(|named| named.name == name);
         if found.len() > 1 {
             let has_both = found.iter().any(|named| named.kind != found[0].kind);

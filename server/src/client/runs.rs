@@ -11,9 +11,11 @@ use fanfold_model::{
 use serde::Deserialize;
 
 use super::{
-    connection::{Client, Request, is_not_found, read},
+    connection::{Client, read},
+    failure::is_not_found,
     names::{EITHER, Id, route_of_runs},
     options::{Limit, Runs},
+    request::Request,
     table,
     terminal::{self, or_blank},
 };
@@ -114,7 +116,7 @@ impl Client {
 }
 
 impl Limit {
-    pub fn apply(&self, client: &Client, request: Request) -> Result<Page<Json>> {
+    pub fn list(&self, client: &Client, request: Request) -> Result<Page<Json>> {
         let earliest = self.since.map(|since| chrono::Utc::now().timestamp_millis().saturating_sub(since.millis()));
         let from = earliest.map(|millis| fanfold_model::time_of(millis.max(0)).to_rfc3339());
         client.list(&request.with("from", from), self.limit)
@@ -133,7 +135,7 @@ pub fn print(client: &Client, Runs { which, within, state, workflows, limit }: R
     let app = named.as_ref().map(|named| named.app.as_str()).or(within.app.as_deref());
     let request = Request::get(&[route_of_runs(kind)]).with("app", app).with("state", state);
     let request = request.with(kind.as_str(), named.as_ref().map(|named| &named.name));
-    let page = client.about_app(app, limit.apply(client, request))?;
+    let page = client.about_app(app, limit.list(client, request))?;
     let row = |run: AnyRun| {
         let (date, created) = (run.business_date.to_string(), terminal::time(run.created_at));
         [run.id.to_string(), run.title(), run.state.to_string(), date, created, run.took(), run.tally_in_words()]
@@ -144,7 +146,7 @@ pub fn print(client: &Client, Runs { which, within, state, workflows, limit }: R
 
 fn show(client: &Client, run: &AnyRun) -> Result<()> {
     if client.json {
-        return Ok(terminal::print(&terminal::json(&run.json))?);
+        return terminal::print_json(&run.json);
     }
     let [what, parts] = if run.kind() == Kind::Job { ["Job", "Subtasks"] } else { ["Workflow", "Nodes"] };
     let facts = table::facts(&[
@@ -175,7 +177,7 @@ fn show(client: &Client, run: &AnyRun) -> Result<()> {
 fn show_subtask(client: &Client, id: SubtaskId) -> Result<()> {
     let json: Json = client.call(&Request::get(&["subtasks", &id.to_string()]))?;
     if client.json {
-        return Ok(terminal::print(&terminal::json(&json))?);
+        return terminal::print_json(&json);
     }
     let SubtaskDetail { subtask, attempts, .. } = read(&json)?;
     let facts = table::facts(&[
@@ -195,7 +197,7 @@ fn show_subtask(client: &Client, id: SubtaskId) -> Result<()> {
 }
 
 fn print_both(facts: &str, table: &str) -> Result<()> {
-    Ok(terminal::print(&[facts, if table.is_empty() { "" } else { "\n" }, table].concat())?)
+    terminal::print(&[facts, if table.is_empty() { "" } else { "\n" }, table].concat())
 }
 
 fn error_of(node: &NodeRun) -> String {

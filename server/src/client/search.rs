@@ -4,9 +4,10 @@ use anyhow::Result;
 use fanfold_model::{Kind, LogLine, Subtask};
 
 use super::{
-    connection::{Client, Request, read},
+    connection::{Client, read},
     logs,
     options::Search,
+    request::Request,
     table,
     terminal::{self, or_blank},
 };
@@ -27,7 +28,7 @@ pub fn print(client: &Client, search: Search) -> Result<()> {
         false => Request::get(&["subtasks"]).with("label", words).with("state", search.state),
     };
     let request = request.with("app", app).with("job", named.as_ref().map(|named| &named.name));
-    let page = client.about_app(app, search.limit.apply(client, request.with("run", search.in_run)))?;
+    let page = client.about_app(app, search.limit.list(client, request.with("run", search.in_run)))?;
     if client.json || !in_logs {
         let row = |task: Subtask| {
             let (job, labels) = (format!("{}/{}", task.app, task.job), terminal::labels(&task.labels));

@@ -23,7 +23,7 @@ pub fn list<T: DeserializeOwned, const N: usize>(
     row: impl Fn(T) -> [String; N],
 ) -> Result<()> {
     if client.json {
-        return Ok(terminal::print(&terminal::json(page))?);
+        return terminal::print_json(page);
     }
     let rows = page.items.iter().map(|item| read(item).map(&row)).collect::<Result<Vec<_>>>()?;
     terminal::print(&table(headings, rows))?;

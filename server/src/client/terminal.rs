@@ -97,8 +97,12 @@ fn around_bar<T>(write: impl FnOnce() -> T) -> T {
 }
 
 /// `text` has been made safe.
-pub fn print(text: &str) -> io::Result<()> {
-    around_bar(|| io::stdout().lock().write_all(text.as_bytes()))
+pub fn print(text: &str) -> anyhow::Result<()> {
+    Ok(around_bar(|| io::stdout().lock().write_all(text.as_bytes()))?)
+}
+
+pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
+    print(&json(value))
 }
 
 /// One line. Outside a string JSON has no character to escape, and inside one the escape means the same.

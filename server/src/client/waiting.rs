@@ -72,11 +72,11 @@ impl Client {
     /// The result goes to standard output, and the rest to the person.
     pub fn report_outcome(&self, run: &AnyRun) -> Result<ExitCode> {
         if self.json {
-            terminal::print(&terminal::json(&run.json))?;
+            terminal::print_json(&run.json)?;
         } else {
             self.describe_end(run)?;
             if !run.result.is_null() {
-                terminal::print(&terminal::json(&run.result))?;
+                terminal::print_json(&run.result)?;
             }
         }
         Ok(ExitCode::from(match run.state {

@@ -4,12 +4,7 @@ use anyhow::{Result, bail};
 use fanfold_model::{Application, Json, Page, Worker};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    connection::{Client, Request},
-    names::did_you_mean,
-    options::Workers,
-    table, terminal,
-};
+use super::{connection::Client, names::did_you_mean, options::Workers, request::Request, table, terminal};
 
 pub fn applications(client: &Client) -> Result<()> {
     let row = |app: Application| [app.name, app.jobs.to_string(), app.workers.to_string(), app.live_runs.to_string()];
@@ -72,7 +67,7 @@ pub fn print(client: &Client, Workers { name, within }: Workers) -> Result<()> {
             bail!("no worker “{name}” is connected. {}", hint.as_deref().unwrap_or("“fanfold workers” lists them"));
         }
         if !client.json {
-            return Ok(terminal::print(&Vec::from_iter(workers.iter().map(Listed::facts)).join("\n"))?);
+            return terminal::print(&Vec::from_iter(workers.iter().map(Listed::facts)).join("\n"));
         }
     }
     let items = workers.iter().map(Json::of).collect::<Result<Vec<_>, _>>()?;

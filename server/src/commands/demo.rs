@@ -10,7 +10,7 @@ use fanfold_worker::Worker;
 use futures::{StreamExt, future::try_join_all};
 use tokio_util::sync::CancellationToken;
 
-use super::{demo_workflows::workflows, server::show_password};
+use super::demo_workflows::workflows;
 use crate::{cli::DemoOptions, http::HttpServer, signals};
 
 const APP: &str = "demo";
@@ -28,10 +28,7 @@ const PATIENCE: Span = Span::seconds(30);
 pub async fn run(DemoOptions { server: options, examples_only }: DemoOptions) -> anyhow::Result<()> {
     let stop_requested = signals::stop_requested()?;
     let data = options.folder.data.clone();
-    let server = HttpServer::start(options).await?;
-    if let Some(password) = &server.generated_password {
-        show_password(password);
-    }
+    let server = super::server::start(options).await?;
     let api = server.service.as_admin();
     let key = set_up(&api, APP, fanfold_demo::jobs()).await?;
     for (name, config) in workflows() {

@@ -30,19 +30,16 @@ pub fn take(options: &WorkerOptions) -> anyhow::Result<String> {
     if options.key != FROM_INPUT {
         return Ok(options.key.clone());
     }
-    io::stdin()
-        .lines()
-        .next()
-        .context("`--key -` reads the key from standard input, which is empty")?
-        .map_err(Into::into)
+    let line = io::stdin().lines().next().context("`--key -` reads the key from standard input, which is empty")?;
+    Ok(line?)
 }
 
 /// The key, and whatever is meant for a server, such as its admin token.
 fn hidden_variables() -> impl Iterator<Item = OsString> {
     let cli = Cli::command();
     let options = cli.find_subcommand("worker").into_iter().chain([&cli]).flat_map(clap::Command::get_arguments);
-    let needed: Vec<_> = options.filter(|option| option.get_id() != "key").filter_map(clap::Arg::get_env).collect();
-    let needed: Vec<OsString> = needed.into_iter().map(OsStr::to_owned).collect();
+    let needed = options.filter(|option| option.get_id() != "key").filter_map(clap::Arg::get_env);
+    let needed = Vec::from_iter(needed.map(OsStr::to_owned));
     let names = env::vars_os().map(|(name, _)| name);
     names.filter(move |name| name.as_encoded_bytes().starts_with(b"FANFOLD_") && !needed.contains(name))
 }

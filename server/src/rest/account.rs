@@ -1,10 +1,9 @@
-use axum::http::StatusCode;
 use fanfold_model::Rights;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::{Refusal, Routes, body::Body, call::Call};
+use super::{Done, Routes, body::Body, call::Call, done};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(get_account)).routes(routes!(change_password))
@@ -32,7 +31,6 @@ struct PasswordChange {
 /// Change the caller's password, and end their sessions in the console
 #[utoipa::path(post, path = "/account/password", tag = "account", request_body = PasswordChange,
     responses((status = NO_CONTENT)))]
-async fn change_password(call: Call, Body(change): Body<PasswordChange>) -> Result<StatusCode, Refusal> {
-    call.api.change_password(&change.current, &change.new).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn change_password(call: Call, Body(change): Body<PasswordChange>) -> Done {
+    done(call.api.change_password(&change.current, &change.new).await)
 }

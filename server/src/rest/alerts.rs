@@ -1,11 +1,11 @@
-use axum::http::StatusCode;
 use fanfold_model::{Alert, AlertQuery, AlertRule, Channel, ChannelConfig, NamedAlertRule, Page};
 use utoipa_axum::routes;
 
 use super::{
-    Refusal, Reply, Routes,
+    Done, Reply, Routes,
     body::{Body, Empty, RawBody},
     call::{Call, Names},
+    done,
     paging::Paging,
     reply,
 };
@@ -50,9 +50,8 @@ async fn save_alert_rule(call: Call, Names(name): Names<String>, body: RawBody) 
 
 /// Delete an alert rule
 #[utoipa::path(delete, path = "/alert-rules/{name}", tag = "alerts", responses((status = NO_CONTENT)))]
-async fn delete_alert_rule(call: Call, Names(name): Names<String>) -> Result<StatusCode, Refusal> {
-    call.api.delete_alert_rule(&name).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn delete_alert_rule(call: Call, Names(name): Names<String>) -> Done {
+    done(call.api.delete_alert_rule(&name).await)
 }
 
 /// List channels
@@ -70,15 +69,14 @@ async fn get_channel(call: Call, Names(name): Names<String>) -> Reply<Channel> {
 /// Create or replace a channel
 #[utoipa::path(put, path = "/channels/{name}", tag = "alerts", request_body = ChannelConfig,
     responses((status = OK, body = Channel)))]
-async fn save_channel(call: Call, Names(name): Names<String>, body: RawBody) -> Reply<Channel> {
-    reply(call.api.save_channel(&name, body.object(&[])?).await)
+async fn save_channel(call: Call, Names(name): Names<String>, Body(config): Body<ChannelConfig>) -> Reply<Channel> {
+    reply(call.api.save_channel(&name, config).await)
 }
 
 /// Delete a channel that no rule uses
 #[utoipa::path(delete, path = "/channels/{name}", tag = "alerts", responses((status = NO_CONTENT)))]
-async fn delete_channel(call: Call, Names(name): Names<String>) -> Result<StatusCode, Refusal> {
-    call.api.delete_channel(&name).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn delete_channel(call: Call, Names(name): Names<String>) -> Done {
+    done(call.api.delete_channel(&name).await)
 }
 
 /// Send a test message
@@ -86,7 +84,6 @@ async fn delete_channel(call: Call, Names(name): Names<String>) -> Result<Status
 /// If it is not taken for every recipient, the reply is a conflict that names the cause.
 #[utoipa::path(post, path = "/channels/{name}/test", tag = "alerts",
     responses((status = NO_CONTENT)))]
-async fn test_channel(call: Call, Names(name): Names<String>, _: Body<Empty>) -> Result<StatusCode, Refusal> {
-    call.api.test_channel(&name).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn test_channel(call: Call, Names(name): Names<String>, _: Body<Empty>) -> Done {
+    done(call.api.test_channel(&name).await)
 }

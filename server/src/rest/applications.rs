@@ -1,13 +1,13 @@
-use axum::http::StatusCode;
 use fanfold_model::{Application, IssuedKey, OldKey, Page, Span, Worker};
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{
-    Refusal, Reply, Routes,
+    Done, Reply, Routes,
     body::Body,
     call::{Call, Names},
+    done,
     paging::Paging,
     reply,
 };
@@ -89,9 +89,8 @@ async fn get_old_key(call: Call, Names(app): Names<String>) -> Reply<OldKey> {
 
 /// Stop the replaced worker key at once
 #[utoipa::path(delete, path = "/apps/{app}/old-key", tag = "applications", responses((status = NO_CONTENT)))]
-async fn revoke_old_key(call: Call, Names(app): Names<String>) -> Result<StatusCode, Refusal> {
-    call.api.revoke_old_key(&app).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn revoke_old_key(call: Call, Names(app): Names<String>) -> Done {
+    done(call.api.revoke_old_key(&app).await)
 }
 
 /// List the connected workers

@@ -1,11 +1,11 @@
-use axum::http::StatusCode;
 use fanfold_model::{Calendar, NamedCalendar, Page};
 use utoipa_axum::routes;
 
 use super::{
-    Refusal, Reply, Routes,
+    Done, Reply, Routes,
     body::RawBody,
     call::{Call, Names},
+    done,
     paging::Paging,
     precondition::Precondition,
     reply,
@@ -44,9 +44,8 @@ async fn save_calendar(call: Call<Precondition>, Names(name): Names<String>, bod
 
 /// Delete a calendar that no job uses
 #[utoipa::path(delete, path = "/calendars/{name}", tag = "calendars", responses((status = NO_CONTENT)))]
-async fn delete_calendar(call: Call, Names(name): Names<String>) -> Result<StatusCode, Refusal> {
-    call.api.delete_calendar(&name).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn delete_calendar(call: Call, Names(name): Names<String>) -> Done {
+    done(call.api.delete_calendar(&name).await)
 }
 
 /// Add the dates of a CSV file to a calendar, which is created if absent

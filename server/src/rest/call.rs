@@ -11,7 +11,10 @@ use fanfold_service::{Api, Credential, Service};
 use serde::{Deserialize, de::DeserializeOwned};
 use utoipa::IntoParams;
 
-use super::{Refusal, query};
+use super::{
+    Refusal,
+    query::{self, Parameters},
+};
 
 /// The authenticated caller in the namespace that it asked for, and the rest of its query.
 /// It is the only way to an [`Api`], and stands first among a route's arguments.
@@ -29,8 +32,8 @@ impl<Query: DeserializeOwned + IntoParams + Send> FromRequestParts<Service> for 
 
     async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self, Refusal> {
         let api = service.authenticate(Credential::Token(bearer(&parts.headers)?)).await?;
-        let (namespace, query) = query::read(parts.uri.query().unwrap_or_default())?;
-        Ok(Self { api: api.in_namespace(&namespace).await?.because(&query::reason(&parts.uri))?, query })
+        let Parameters { namespace, reason, query } = query::read(parts.uri.query().unwrap_or_default())?;
+        Ok(Self { api: api.in_namespace(&namespace).await?.because(&reason)?, query })
     }
 }
 

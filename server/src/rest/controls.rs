@@ -102,11 +102,8 @@ async fn mark_run_succeeded(
 /// Retry one failed or cancelled subtask
 #[utoipa::path(post, path = "/subtasks/{id}/retry", tag = "subtasks", responses((status = OK, body = Run)))]
 async fn retry_subtask(call: Call, Id(subtask): Id<SubtaskId>, _: Body<Empty>) -> Reply<Run> {
-    reply(
-        call.api
-            .control(subtask.run, Control::Retry(Selection { subtask: Some(subtask), ..Selection::default() }))
-            .await,
-    )
+    let selection = Selection { subtask: Some(subtask), ..Selection::default() };
+    reply(call.api.control(subtask.run, Control::Retry(selection)).await)
 }
 
 /// Cancel a waiting or running subtask

@@ -1,16 +1,15 @@
-use axum::http::StatusCode;
 use fanfold_model::{
-    Backfill, BackfillDate, DateTime, JobConfig, JobQuery, JobStatus, Page, Preview, PreviewRequest, Run, Trigger,
+    Backfill, BackfillDate, DateTime, JobConfig, JobQuery, JobStatus, Kind, Page, Preview, PreviewRequest, Run, Trigger,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{
-    Refusal, Reply, Routes,
+    Done, Reply, Routes,
     body::{Body, Empty, RawBody},
     call::{Call, IdempotencyKey, Names},
-    paging,
+    done, paging,
     precondition::Precondition,
     query, reply,
 };
@@ -84,9 +83,8 @@ async fn save_job(call: Call<Precondition>, Names((app, job)): JobPath, body: Ra
 
 /// Delete a job, and keep its runs
 #[utoipa::path(delete, path = "/apps/{app}/jobs/{job}", tag = "jobs", responses((status = NO_CONTENT)))]
-async fn delete_job(call: Call, Names((app, job)): JobPath) -> Result<StatusCode, Refusal> {
-    call.api.delete_job(&app, &job).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn delete_job(call: Call, Names((app, job)): JobPath) -> Done {
+    done(call.api.delete_definition(Kind::Job, &app, &job).await)
 }
 
 /// Start a job's schedule
@@ -123,7 +121,7 @@ async fn backfill_job(
     Names((app, job)): JobPath,
     Body(backfill): Body<Backfill>,
 ) -> Reply<Page<BackfillDate>> {
-    reply(call.api.backfill(&app, &job, backfill).await.map(paging::whole))
+    reply(call.api.backfill(Kind::Job, &app, &job, backfill).await.map(paging::whole))
 }
 
 /// List a schedule's next times, and put it into words

@@ -31,8 +31,10 @@ mod workflows;
 use axum::{
     Router,
     http::{HeaderValue, header},
+    response::NoContent,
     routing::any,
 };
+use fanfold_model::Problem;
 use fanfold_service::Service;
 use tower_http::set_header::SetResponseHeaderLayer;
 use utoipa_axum::router::OpenApiRouter;
@@ -48,9 +50,14 @@ const PREFIX: &str = "/api/v1";
 
 type Routes = OpenApiRouter<Service>;
 type Reply<T> = Result<axum::Json<T>, Refusal>;
+type Done = Result<NoContent, Refusal>;
 
-fn reply<T>(outcome: Result<T, fanfold_model::Problem>) -> Reply<T> {
+fn reply<T>(outcome: Result<T, Problem>) -> Reply<T> {
     Ok(axum::Json(outcome?))
+}
+
+fn done(outcome: Result<(), Problem>) -> Done {
+    Ok(outcome.map(|()| NoContent)?)
 }
 
 fn routes() -> Routes {

@@ -1,13 +1,13 @@
-use axum::http::StatusCode;
 use fanfold_model::{Member, Namespace, Page, Role};
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{
-    Refusal, Reply, Routes,
+    Done, Reply, Routes,
     body::Body,
     call::{Call, Names},
+    done,
     paging::Paging,
     reply,
 };
@@ -43,9 +43,8 @@ async fn create_namespace(call: Call, Body(new): Body<NewNamespace>) -> Reply<Na
 
 /// Delete a namespace that holds no application, with its roles, tokens and calendars
 #[utoipa::path(delete, path = "/namespaces/{name}", tag = "access", responses((status = NO_CONTENT)))]
-async fn delete_namespace(call: Call, Names(name): Names<String>) -> Result<StatusCode, Refusal> {
-    call.api.delete_namespace(&name).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn delete_namespace(call: Call, Names(name): Names<String>) -> Done {
+    done(call.api.delete_namespace(&name).await)
 }
 
 /// List the roles in the namespace and its applications that the caller may hand out
@@ -70,9 +69,8 @@ async fn grant_role(call: Call, Names(user): Names<String>, Body(new): Body<Memb
 
 /// Take away a user's role in the whole namespace. Those in single applications stay
 #[utoipa::path(delete, path = "/members/{user}", tag = "access", responses((status = NO_CONTENT)))]
-async fn withdraw_role(call: Call, Names(user): Names<String>) -> Result<StatusCode, Refusal> {
-    call.api.withdraw_role(&user, None).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn withdraw_role(call: Call, Names(user): Names<String>) -> Done {
+    done(call.api.withdraw_role(&user, None).await)
 }
 
 /// Set a user's role in one application
@@ -88,10 +86,6 @@ async fn grant_role_in_application(
 
 /// Take away a user's role in one application
 #[utoipa::path(delete, path = "/apps/{app}/members/{user}", tag = "access", responses((status = NO_CONTENT)))]
-async fn withdraw_role_in_application(
-    call: Call,
-    Names((app, user)): Names<(String, String)>,
-) -> Result<StatusCode, Refusal> {
-    call.api.withdraw_role(&user, Some(&app)).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn withdraw_role_in_application(call: Call, Names((app, user)): Names<(String, String)>) -> Done {
+    done(call.api.withdraw_role(&user, Some(&app)).await)
 }

@@ -5,9 +5,16 @@ use fanfold_service::unreadable;
 use serde::de::DeserializeOwned;
 use utoipa::{IntoParams, openapi::path::ParameterIn};
 
-/// Gives the namespace, and the other parameters as a `Query`.
-pub fn read<Query: DeserializeOwned + IntoParams>(raw: &str) -> Result<(String, Query), Problem> {
-    let mut namespace = None;
+/// The parameters that every route takes, and those of one route.
+pub struct Parameters<Query> {
+    pub namespace: String,
+    /// For the audit trail.
+    pub reason: String,
+    pub query: Query,
+}
+
+pub fn read<Query: DeserializeOwned + IntoParams>(raw: &str) -> Result<Parameters<Query>, Problem> {
+    let (mut namespace, mut reason) = (None, None);
     let mut others = form_urlencoded::Serializer::new(String::new());
     for (name, value) in form_urlencoded::parse(raw.as_bytes()) {
         match &*name {
@@ -15,7 +22,7 @@ pub fn read<Query: DeserializeOwned + IntoParams>(raw: &str) -> Result<(String, 
                 return Err(Problem::invalid(text!("is given twice", "重复出现")).at("namespace"));
             }
             "namespace" => namespace = Some(value.into_owned()).filter(|namespace| !namespace.is_empty()),
-            "reason" => {}
+            "reason" => _ = reason.get_or_insert(value.into_owned()),
             // A script's first `cursor=`, or a filter that was left blank.
             _ if value.is_empty() && takes::<Query>(&name) => {}
             "from" | "to" => _ = others.append_pair(&name, &with_plus_restored(&value)),
@@ -25,13 +32,8 @@ pub fn read<Query: DeserializeOwned + IntoParams>(raw: &str) -> Result<(String, 
     let others = others.finish();
     let parameters = serde_urlencoded::Deserializer::new(form_urlencoded::parse(others.as_bytes()));
     let query = serde_path_to_error::deserialize(parameters).map_err(|error| unreadable(&error))?;
-    Ok((namespace.unwrap_or_else(|| DEFAULT_NAMESPACE.to_owned()), query))
-}
-
-/// Any route takes one, for the audit trail.
-pub fn reason(uri: &axum::http::Uri) -> String {
-    let mut pairs = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
-    pairs.find(|(name, _)| name == "reason").map(|(_, reason)| reason.into_owned()).unwrap_or_default()
+    let namespace = namespace.unwrap_or_else(|| DEFAULT_NAMESPACE.to_owned());
+    Ok(Parameters { namespace, reason: reason.unwrap_or_default(), query })
 }
 
 fn takes<Query: IntoParams>(name: &str) -> bool {
@@ -63,7 +65,7 @@ mod tests {
     use super::*;
 
     fn runs(raw: &str) -> Result<RunQuery, Problem> {
-        read(raw).map(|(_, query)| query)
+        read(raw).map(|parameters| parameters.query)
     }
 
     #[test]

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use axum::response::Response;
-use fanfold_model::{Page, Run, RunId, RunQuery, RunState, Span, Work};
+use fanfold_model::{Kind, Page, Run, RunId, RunQuery, RunState, Span, Work, no_such_run};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
@@ -42,7 +42,7 @@ async fn get_work(call: Call, Id(id): Id<RunId>) -> Reply<Work> {
 #[utoipa::path(get, path = "/runs/counts", tag = "runs", params(RunQuery),
     responses((status = OK, body = BTreeMap<String, Option<u64>>)))]
 async fn count_runs(call: Call<RunQuery>) -> Reply<BTreeMap<RunState, Option<u64>>> {
-    reply(call.api.count_runs(&call.query).await.map(BTreeMap::from_iter))
+    reply(call.api.count_runs(Kind::Job, &call.query).await.map(BTreeMap::from_iter))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -83,10 +83,8 @@ struct Followed {
 #[utoipa::path(get, path = "/changes", tag = "runs", params(Followed),
     responses((status = OK, body = String, content_type = "text/event-stream")))]
 async fn follow_changes(call: Call<Followed>) -> Result<Response, Refusal> {
-    if let Some(run) = call.query.run
-        && call.api.workflow_run(run).await.is_err()
-    {
-        call.api.run(run).await?;
+    if let Some(run) = call.query.run {
+        call.api.find_run(run).await?.ok_or_else(|| no_such_run(run))?;
     }
     Ok(event_stream(call.api.changes(call.query.run)))
 }

@@ -1,11 +1,11 @@
-use axum::http::StatusCode;
 use fanfold_model::{IssuedToken, NewToken, Page, Token};
 use utoipa_axum::routes;
 
 use super::{
-    Refusal, Reply, Routes,
+    Done, Reply, Routes,
     body::Body,
     call::{Call, Names},
+    done,
     paging::Paging,
     reply,
 };
@@ -31,7 +31,6 @@ async fn create_token(call: Call, Body(new): Body<NewToken>) -> Reply<IssuedToke
 
 /// Revoke an API token at once
 #[utoipa::path(delete, path = "/tokens/{id}", tag = "access", responses((status = NO_CONTENT)))]
-async fn revoke_token(call: Call, Names(id): Names<String>) -> Result<StatusCode, Refusal> {
-    call.api.revoke_token(&id).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn revoke_token(call: Call, Names(id): Names<String>) -> Done {
+    done(call.api.revoke_token(&id).await)
 }

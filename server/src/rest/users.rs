@@ -1,11 +1,11 @@
-use axum::http::StatusCode;
 use fanfold_model::{NewUser, Page, User, UserChange};
 use utoipa_axum::routes;
 
 use super::{
-    Refusal, Reply, Routes,
+    Done, Reply, Routes,
     body::Body,
     call::{Call, Names},
+    done,
     paging::Paging,
     reply,
 };
@@ -41,7 +41,6 @@ async fn change_user(call: Call, Names(user): Names<String>, Body(change): Body<
 
 /// Delete a user, with their roles, sessions and tokens
 #[utoipa::path(delete, path = "/users/{user}", tag = "access", responses((status = NO_CONTENT)))]
-async fn delete_user(call: Call, Names(user): Names<String>) -> Result<StatusCode, Refusal> {
-    call.api.delete_user(&user).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn delete_user(call: Call, Names(user): Names<String>) -> Done {
+    done(call.api.delete_user(&user).await)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
-use fanfold_model::{DateTime, Page, RunId, RunQuery, RunState, WorkflowControl, WorkflowRun};
+use fanfold_model::{DateTime, Kind, Page, RunId, RunQuery, RunState, WorkflowControl, WorkflowRun};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
@@ -77,7 +77,7 @@ async fn list_workflow_runs(call: Call<Filter>) -> Reply<Page<WorkflowRun>> {
 #[utoipa::path(get, path = "/workflow-runs/counts", tag = "workflows", params(Filter),
     responses((status = OK, body = BTreeMap<String, Option<u64>>)))]
 async fn count_workflow_runs(call: Call<Filter>) -> Reply<BTreeMap<RunState, Option<u64>>> {
-    reply(call.api.count_workflow_runs(&call.query.into()).await.map(BTreeMap::from_iter))
+    reply(call.api.count_runs(Kind::Workflow, &call.query.into()).await.map(BTreeMap::from_iter))
 }
 
 /// Read a workflow run, or wait for its end

@@ -1,15 +1,15 @@
-use axum::http::StatusCode;
 use fanfold_model::{
-    Backfill, BackfillDate, DateTime, JobQuery, JobStatus, Page, Trigger, WorkflowConfig, WorkflowRun,
+    Backfill, BackfillDate, DateTime, JobQuery, JobStatus, Kind, Page, Trigger, WorkflowConfig, WorkflowRun,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{
-    Refusal, Reply, Routes,
+    Done, Reply, Routes,
     body::{Body, Empty, RawBody},
     call::{Call, IdempotencyKey, Names},
+    done,
     jobs::READ_ONLY,
     paging,
     precondition::Precondition,
@@ -84,9 +84,8 @@ async fn save_workflow(call: Call<Precondition>, Names((app, name)): WorkflowPat
 
 /// Delete a workflow, and keep its runs
 #[utoipa::path(delete, path = "/apps/{app}/workflows/{name}", tag = "workflows", responses((status = NO_CONTENT)))]
-async fn delete_workflow(call: Call, Names((app, name)): WorkflowPath) -> Result<StatusCode, Refusal> {
-    call.api.delete_workflow(&app, &name).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn delete_workflow(call: Call, Names((app, name)): WorkflowPath) -> Done {
+    done(call.api.delete_definition(Kind::Workflow, &app, &name).await)
 }
 
 /// Start a workflow's schedule
@@ -125,5 +124,5 @@ async fn backfill_workflow(
     Names((app, name)): WorkflowPath,
     Body(backfill): Body<Backfill>,
 ) -> Reply<Page<BackfillDate>> {
-    reply(call.api.backfill_workflow(&app, &name, backfill).await.map(paging::whole))
+    reply(call.api.backfill(Kind::Workflow, &app, &name, backfill).await.map(paging::whole))
 }

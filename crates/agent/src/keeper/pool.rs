@@ -38,7 +38,9 @@ impl Pool {
         if !std::mem::replace(&mut idle.is_swept, true) {
             let pool = Arc::downgrade(&self.0);
             tokio::spawn(async move {
-                while let ((), Some(idle)) = (sleep(IDLE).await, pool.upgrade()) {
+                loop {
+                    sleep(IDLE).await;
+                    let Some(idle) = pool.upgrade() else { return };
                     idle.lock().keepers.retain(|(_, since)| since.elapsed() < IDLE);
                 }
             });

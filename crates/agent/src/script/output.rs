@@ -39,9 +39,17 @@ pub struct Ending {
 
 impl<'a> Transcript<'a> {
     pub fn new(cx: &'a Context) -> Self {
-        let (lines, bytes, late_errors, held_back, dropped, ending) = Default::default();
         let splitter = Splitter::new(limits::LOG_LINE_BYTES - CUT_MARK.len());
-        Self { cx, splitter, lines, bytes, late_errors, held_back, dropped, ending }
+        Self {
+            cx,
+            splitter,
+            lines: 0,
+            bytes: 0,
+            late_errors: 0,
+            held_back: VecDeque::new(),
+            dropped: 0,
+            ending: Ending::default(),
+        }
     }
 
     pub async fn read(&mut self, mut pipe: Receiver) -> Result<()> {

@@ -94,7 +94,7 @@ impl Engine {
     }
 
     fn rerun_from(&mut self, run: &mut LiveRun, graph: &Graph, first: usize) -> Result<(), Problem> {
-        let places = graph.from(first);
+        let places = graph.onward_from(first);
         if let Some(&place) = places.iter().find(|&&place| run.record.detail.nodes[place].state == NodeState::Running) {
             let name = &graph.nodes()[place].name;
             return Err(Problem::conflict(text!("the node “{name}” is still running", "节点“{name}”仍在运行")));

@@ -7,7 +7,7 @@ use fanfold_model::{
 use fanfold_timetable::Deadlines;
 
 use super::channels::no_such_channel;
-use crate::{Api, Result, apps::App, to_the_end};
+use crate::{Api, Result, apps::App};
 
 impl Api {
     /// By name.
@@ -22,7 +22,7 @@ impl Api {
     }
 
     /// All that a save checks, but for whether its job, workflow and calendar exist, which a file may bring with it.
-    pub async fn check_alert_rule(&self, name: &str, rule: &AlertRule) -> Result<()> {
+    pub(crate) async fn check_alert_rule(&self, name: &str, rule: &AlertRule) -> Result<()> {
         check_name(name)?;
         rule.check()?;
         let app = self.app(&rule.app).map_err(|problem| problem.at("app"))?;
@@ -49,10 +49,9 @@ impl Api {
 
     /// Creates or replaces it.
     pub async fn save_alert_rule(&self, name: &str, mut rule: AlertRule, enabled: Enabled) -> Result<NamedAlertRule> {
-        let (api, name) = (self.clone(), name.to_owned());
-        to_the_end(async move {
+        let name = name.to_owned();
+        self.change_catalogue(move |api| async move {
             let (store, namespace) = (&api.shared.store, api.namespace.clone());
-            let _catalogue = store.lock_catalogue(true).await?;
             api.check_alert_rule(&name, &rule).await?;
             let app = api.app(&rule.app)?;
             let saved = store.alert_rule(&api.namespace, &name).await?.map(|saved| saved.rule);
@@ -65,7 +64,6 @@ impl Api {
             }
             // If this fails, saving again tells it again.
             app.reload_alert_rules().await?;
-            api.shared.watchers.tell(&[]);
             Ok(view(record))
         })
         .await
@@ -73,19 +71,14 @@ impl Api {
 
     /// The alerts that it has raised stay.
     pub async fn delete_alert_rule(&self, name: &str) -> Result<()> {
-        let (api, name) = (self.clone(), name.to_owned());
-        to_the_end(async move {
+        let name = name.to_owned();
+        self.change_catalogue(move |api| async move {
             let store = &api.shared.store;
-            let _catalogue = store.lock_catalogue(true).await?;
             let app = api.app(&api.alert_rule(&name).await?.rule.app)?;
             api.require(Role::Developer, &app)?;
-            store
-                .delete_alert_rule(
-                    api.entry(Deed::new(AuditAction::Delete, Subject::AlertRule, &name).in_app(app.id())),
-                )
-                .await?;
+            let deed = Deed::new(AuditAction::Delete, Subject::AlertRule, &name).in_app(app.id());
+            store.delete_alert_rule(api.entry(deed)).await?;
             app.reload_alert_rules().await?;
-            api.shared.watchers.tell(&[]);
             Ok(store.delete_alert_marks(app.id(), &name).await?)
         })
         .await

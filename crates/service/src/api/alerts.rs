@@ -1,7 +1,7 @@
-use fanfold_model::{Alert, AlertDelivery, AlertQuery, DeliveryState, Millis, Page, Serial, page_size, time_of};
+use fanfold_model::{Alert, AlertDelivery, AlertQuery, DeliveryState, Millis, Page, page_size, time_of};
 use fanfold_store::{AlertFilter, StoredChannel};
 
-use super::bad_cursor;
+use super::serial_of;
 use crate::{
     Api, Result,
     alerts::alert_view,
@@ -18,8 +18,7 @@ impl Api {
             kind: query.kind,
             unsent: query.unsent == Some(true),
         };
-        let before = query.cursor.as_deref().map(|cursor| Serial::from_str_radix(cursor, 16)).transpose();
-        let mut found = store.alerts(&filter, before.map_err(|_| bad_cursor())?, limit + 1).await?;
+        let mut found = store.alerts(&filter, serial_of(query.cursor.as_deref())?, limit + 1).await?;
         let has_more = found.len() > limit;
         found.truncate(limit);
 

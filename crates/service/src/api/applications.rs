@@ -5,7 +5,7 @@ use fanfold_model::{
 use fanfold_store::StoredApp;
 
 use super::worker_keys::new_key;
-use crate::{Api, Result, cluster::Notice, secrets, to_the_end};
+use crate::{Api, Result, cluster::Notice, secrets};
 
 impl Api {
     /// By name.
@@ -22,16 +22,14 @@ impl Api {
     pub async fn create_application(&self, name: &str) -> Result<IssuedKey> {
         self.require_in_namespace(Role::Developer)?;
         check_name(name)?;
-        let (shared, path) =
-            (self.shared.clone(), AppRef { namespace: self.namespace.to_string(), name: name.to_owned() });
-        let api = self.clone();
-        to_the_end(async move {
-            let (_catalogue, name) = (shared.store.lock_catalogue(true).await?, path.name.clone());
+        let path = AppRef { namespace: self.namespace.to_string(), name: name.to_owned() };
+        self.change_catalogue(move |api| async move {
+            let (shared, name) = (&api.shared, path.name.clone());
             shared.learn_applications().await?;
             api.expect_namespace().await?;
             if shared.apps.find(&path.namespace, &name).is_ok() {
-                return Err(Problem::conflict(text!("there is already an application “{name}”", "应用“{name}”已存在"))
-                    .at("name"));
+                let text = text!("there is already an application “{name}”", "应用“{name}”已存在");
+                return Err(Problem::conflict(text).at("name"));
             }
             let full = || Problem::conflict(text!("there are already 65,535 applications", "应用数量已达上限 65535"));
             let id: AppId = shared.apps.all().last().map_or(0, |app| app.id()).checked_add(1).ok_or_else(full)?;
@@ -41,7 +39,6 @@ impl Api {
             shared.learn_applications().await?;
             // So that the caller's next request finds it, whichever server gets that.
             shared.notify(&Notice::NewApplication).await;
-            shared.watchers.tell(&[]);
             Ok(key)
         })
         .await

@@ -9,12 +9,12 @@ use std::sync::Arc;
 
 use fanfold_engine::AuditRecord;
 use fanfold_model::{
-    ActorKind, AuditAction, AuditEntry, AuditQuery, Author, Deed, Millis, Page, Role, Serial, Subject, check_size,
-    limits, page_size, time_of,
+    ActorKind, AuditAction, AuditEntry, AuditQuery, Author, Deed, Millis, Page, Role, Subject, check_size, limits,
+    page_size, time_of,
 };
 use fanfold_store::{AuditFilter, NewEntry};
 
-use super::{bad_cursor, millis};
+use super::{millis, serial_of};
 use crate::{
     Api, Download, Result,
     search::{COUNTED, capped_total},
@@ -91,8 +91,7 @@ impl Api {
 
     async fn audit_page(&self, query: &AuditQuery) -> Result<Page<AuditEntry>> {
         let limit = page_size(query.limit)?;
-        let before = query.cursor.as_deref().map(|cursor| Serial::from_str_radix(cursor, 16)).transpose();
-        let filter = AuditFilter { before: before.map_err(|_| bad_cursor())?, ..self.audit_filter(query)? };
+        let filter = AuditFilter { before: serial_of(query.cursor.as_deref())?, ..self.audit_filter(query)? };
         let records = self.shared.store.audit_entries(&filter, limit + 1).await?;
         let has_more = records.len() > limit;
         let items = Vec::from_iter(records.into_iter().take(limit).map(|record| self.audit_entry(record)));

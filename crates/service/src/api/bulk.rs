@@ -37,10 +37,8 @@ impl Api {
             (JobAction::Run, Kind::Workflow) => {
                 self.trigger_workflow(app, name, Trigger::default(), key).await.map(drop)
             }
-            (JobAction::Delete, Kind::Job) => self.delete_job(app, name).await,
-            (JobAction::Delete, Kind::Workflow) => self.delete_workflow(app, name).await,
-            (_, Kind::Job) => self.enable_job(app, name, action == JobAction::Enable).await.map(drop),
-            (_, Kind::Workflow) => self.enable_workflow(app, name, action == JobAction::Enable).await.map(drop),
+            (JobAction::Delete, _) => self.delete_definition(kind, app, name).await,
+            _ => self.enable_definition(kind, app, name, action == JobAction::Enable).await.map(drop),
         }
     }
 

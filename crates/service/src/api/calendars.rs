@@ -4,13 +4,13 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use fanfold_model::{
     AuditAction, Calendar, Deed, JobConfig, Kind, NamedCalendar, Preview, PreviewRequest, Problem, Role, Save, Subject,
-    check_name, check_range, text,
+    check_name, check_range, no_such_calendar, text,
 };
 use fanfold_store::{CatalogueLock, StoredCalendar};
 use fanfold_timetable::{Timetable, import_csv};
 
 use super::millis;
-use crate::{Api, Result, to_the_end};
+use crate::{Api, Result};
 
 const LISTED_USERS: usize = 20;
 
@@ -54,9 +54,8 @@ impl Api {
     ) -> Result<()> {
         self.require_in_namespace(Role::Developer)?;
         check_name(name)?;
-        let (api, name) = (self.clone(), name.to_owned());
-        to_the_end(async move {
-            let _catalogue = api.shared.store.lock_catalogue(true).await?;
+        let name = name.to_owned();
+        self.change_catalogue(move |api| async move {
             api.expect_namespace().await?;
             api.finish_files().await?;
             let stored = api.stored_calendar(&name).await?;
@@ -173,8 +172,4 @@ fn changed_days(old: &Calendar, new: &Calendar) -> String {
     };
     let dates = BTreeSet::from_iter(listed.filter(differs)).into_iter().map(ToString::to_string);
     Vec::from_iter((old.week != new.week).then(|| "week".to_owned()).into_iter().chain(dates)).join(", ")
-}
-
-fn no_such_calendar(name: &str) -> Problem {
-    Problem::not_found(text!("there is no calendar “{name}”", "日历“{name}”不存在"))
 }

@@ -6,7 +6,6 @@ use fanfold_store::StoredChannel;
 use crate::{
     Api, Result,
     alerts::{Message, check_addresses},
-    to_the_end,
 };
 
 impl Api {
@@ -27,10 +26,9 @@ impl Api {
     pub async fn save_channel(&self, name: &str, mut config: ChannelConfig) -> Result<Channel> {
         self.require_in_namespace(Role::Admin)?;
         check_name(name)?;
-        let (api, name) = (self.clone(), name.to_owned());
-        to_the_end(async move {
+        let name = name.to_owned();
+        self.change_catalogue(move |api| async move {
             let (store, limit) = (&api.shared.store, limits::CHANNELS);
-            let _catalogue = store.lock_catalogue(true).await?;
             api.expect_namespace().await?;
             let channels = store.channels(&api.namespace).await?;
             let saved = channels.iter().find(|saved| saved.name == name);
@@ -52,7 +50,6 @@ impl Api {
                 Deed::new(action, Subject::Channel, &name).with("kind", config.kind).with("origin", config.origin());
             store.save_channel(&config, api.entry(deed)).await?;
             api.shared.outlets.wake.notify_one();
-            api.shared.watchers.tell(&[]);
             api.channel(&name).await
         })
         .await
@@ -60,14 +57,12 @@ impl Api {
 
     pub async fn delete_channel(&self, name: &str) -> Result<()> {
         self.require_in_namespace(Role::Admin)?;
-        let (api, name) = (self.clone(), name.to_owned());
-        to_the_end(async move {
-            let _catalogue = api.shared.store.lock_catalogue(true).await?;
+        let name = name.to_owned();
+        self.change_catalogue(move |api| async move {
             api.stored_channel(&name).await?;
             api.expect_no_rule(|rule| rule.channels.contains(&name)).await?;
-            api.shared.store.delete_channel(api.entry(Deed::new(AuditAction::Delete, Subject::Channel, &name))).await?;
-            api.shared.watchers.tell(&[]);
-            Ok(())
+            let deed = Deed::new(AuditAction::Delete, Subject::Channel, &name);
+            Ok(api.shared.store.delete_channel(api.entry(deed)).await?)
         })
         .await
     }

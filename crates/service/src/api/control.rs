@@ -24,8 +24,9 @@ impl Api {
         };
         let author = described(self.author(), &control);
         app.control(id, control, selected, author).await?;
-        tell_workflows(&self.shared, id).await?;
-        self.run(id).await
+        let record = self.record(Kind::Job, id).await?;
+        tell_workflows(&self.shared, &record).await?;
+        self.view_run(record).await
     }
 
     /// `None` if the selection has neither labels nor a cause.
@@ -57,17 +58,16 @@ impl Api {
 
 /// Adds what the engine's note does not hold.
 fn described(author: Author, control: &Control) -> Author {
-    let limit = |limit: Option<f64>| limit.map_or_else(String::new, |limit| limit.to_string());
     match control {
         Control::Retry(selection) => author
-            .with("label", selection.label.as_deref().unwrap_or_default())
-            .with("label_exact", selection.label_exact.as_deref().unwrap_or_default())
-            .with("cause", selection.cause.map(|cause| cause.to_string()).unwrap_or_default()),
+            .with_some("label", selection.label.as_ref())
+            .with_some("label_exact", selection.label_exact.as_ref())
+            .with_some("cause", selection.cause),
         Control::SkipGroup(skip) => author.with("cause", skip.cause),
         Control::Throttle(throttle) => author
-            .with("per_run", limit(throttle.per_run.map(f64::from)))
-            .with("per_worker", limit(throttle.per_worker.map(f64::from)))
-            .with("per_second", limit(throttle.per_second)),
+            .with_some("per_run", throttle.per_run)
+            .with_some("per_worker", throttle.per_worker)
+            .with_some("per_second", throttle.per_second),
         _ => author,
     }
 }

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use fanfold_model::{
-    AppId, Enabled, Graph, JobConfig, JobQuery, Json, Kind, Page, Role, Save, app_of, check_name, limits, page_size,
-};
+use fanfold_model::{AppId, Graph, JobConfig, JobQuery, Json, Kind, Page, Role, Save, Saved, app_of, check_name, limits, page_size, time_of, Enabled};
 use fanfold_store::JobFilter;
 
 use super::bad_cursor;
@@ -28,7 +26,7 @@ impl Api {
     pub(crate) async fn definitions_without_last_runs(&self, kind: Kind, query: &JobQuery) -> Result<Page<Definition>> {
         let (store, limit) = (&self.shared.store, page_size(query.limit)?);
         let name_part = query.q.as_deref().map(|part| part.trim().to_owned());
-        let filter = JobFilter { apps: self.app_ids(query.app.as_deref())?, kind, name_part };
+        let filter = JobFilter { apps: self.app_ids(query.app.as_deref())?, kind, name_part, name: query.name.clone() };
         let cursor = query.cursor.as_deref().map(|cursor| {
             cursor.split_once('-').and_then(|(app, key)| Some((app.parse().ok()?, key))).ok_or_else(bad_cursor)
         });
@@ -82,11 +80,12 @@ impl Api {
         name: &str,
         enabled: bool,
     ) -> Result<Definition> {
-        self.with_last_run(self.app_for(Role::Operator, app)?.enable(kind.key(name)?, enabled, self.author()).await?)
-            .await
+        let changed = self.app_for(Role::Operator, app)?.enable(kind.key(name)?, enabled, self.author()).await?;
+        self.with_last_run(changed).await
     }
 
-    pub(super) async fn delete_definition(&self, kind: Kind, app: &str, name: &str) -> Result<()> {
+    /// Keeps its runs. Refused while a workflow uses it.
+    pub async fn delete_definition(&self, kind: Kind, app: &str, name: &str) -> Result<()> {
         let (api, app, key) = (self.clone(), self.app_for(Role::Developer, app)?, kind.key(name)?);
         let target = Target { app: app.name().to_owned(), kind, name: name.to_owned() };
         to_the_end(async move {
@@ -104,4 +103,10 @@ impl Api {
         definition.status.last_run = self.shared.store.last_run(app_of(version.id), &version.job).await?;
         Ok(definition)
     }
+}
+
+/// `config` is as much of the definition's as the caller may see.
+pub(super) fn shown_with<Config>(definition: Definition, config: Config) -> Saved<Config> {
+    let (name, Definition { app, version, status }) = (definition.name(), definition);
+    Saved { app, name, version: version.number, updated_at: time_of(version.created_at), config, status }
 }

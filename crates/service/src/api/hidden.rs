@@ -6,7 +6,7 @@ use fanfold_model::{
     Alert, AlertKind, DateTime, Json, MASK, Node, NodeRun, PartOf, Role, Run, Text, WorkflowRun, text,
 };
 
-use crate::{Api, Result, views::Viewer};
+use crate::{Api, Result};
 
 fn hidden_cause() -> Text {
     text!("the cause may lie in another application", "原因可能涉及其他应用")
@@ -88,16 +88,14 @@ impl Api {
         Ok(())
     }
 
-    pub(super) async fn view_workflow_run(&self, record: RunRecord, in_brief: bool) -> Result<WorkflowRun> {
-        let (viewer, secret) = (Viewer::new(&self.shared), self.nodes_with_hidden_outcomes(&record).await?);
+    /// `run` is the view of `record`.
+    pub(super) async fn hide_in_workflow_run(&self, record: &RunRecord, mut run: WorkflowRun) -> Result<WorkflowRun> {
+        let secret = self.nodes_with_hidden_outcomes(record).await?;
         let errors = Vec::from_iter(secret.iter().filter_map(|place| record.detail.nodes[*place].error.clone()));
-        let mut run =
-            if in_brief { viewer.workflow_run_in_brief(&record).await? } else { viewer.workflow_run(record).await? };
         for place in secret {
-            let node = std::mem::take(&mut run.nodes[place]);
-            let (name, state, stale, ready_at, finished_at) =
-                (node.name, node.state, node.stale, node.ready_at, node.finished_at);
-            let inner = node.run.filter(|inner| self.app_of(*inner).is_ok());
+            let NodeRun { name, state, run: inner, stale, ready_at, finished_at, .. } =
+                std::mem::take(&mut run.nodes[place]);
+            let inner = inner.filter(|inner| self.app_of(*inner).is_ok());
             run.nodes[place] = NodeRun { name, state, run: inner, stale, ready_at, finished_at, ..NodeRun::default() };
             if run.graph.iter().all(|other| !other.after.contains(&run.nodes[place].name)) {
                 run.result = Json::default();

@@ -1,7 +1,6 @@
-use fanfold_model::{
-    Backfill, BackfillDate, Enabled, Job, JobConfig, JobQuery, Kind, Page, Run, RunId, Save, Trigger, time_of,
-};
+use fanfold_model::{Job, JobConfig, JobQuery, Kind, Page, Run, RunId, Save, Trigger, Enabled};
 
+use super::definitions::shown_with;
 use crate::{Api, Result, operations::Definition};
 
 impl Api {
@@ -31,11 +30,6 @@ impl Api {
         self.enable_definition(Kind::Job, app, job, enabled).await.map(view)
     }
 
-    /// Keeps its runs. Refused while a workflow uses it.
-    pub async fn delete_job(&self, app: &str, job: &str) -> Result<()> {
-        self.delete_definition(Kind::Job, app, job).await
-    }
-
     /// The same `idempotency_key` gives the same run again, for as long as that run is kept.
     pub async fn trigger(
         &self,
@@ -51,14 +45,9 @@ impl Api {
     pub async fn rerun(&self, id: RunId, idempotency_key: Option<String>) -> Result<Run> {
         self.started_run(self.start_again(Kind::Job, id, idempotency_key).await?).await
     }
-
-    pub async fn backfill(&self, app: &str, job: &str, backfill: Backfill) -> Result<Vec<BackfillDate>> {
-        self.start_backfill(Kind::Job, app, job, backfill).await
-    }
 }
 
 fn view(job: Definition) -> Job {
-    let (name, version) = (job.name(), job.version);
-    let (updated_at, config) = (time_of(version.created_at), version.config.masked());
-    Job { app: job.app, name, version: version.number, updated_at, config, status: job.status }
+    let config = job.version.config.masked();
+    shown_with(job, config)
 }

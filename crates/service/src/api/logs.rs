@@ -1,4 +1,3 @@
-use fanfold_engine::RunRecord;
 use fanfold_model::{
     Kind, LogLine, LogQuery, Order, Page, Problem, RunId, SubtaskId, TaskKind, check_range, is_subtask,
     no_such_subtask, page_size, text, time_of,
@@ -18,21 +17,13 @@ use crate::{
 
 impl Api {
     pub async fn logs(&self, query: &LogQuery) -> Result<Page<LogLine>> {
-        let (scope, run) = self.log_scope(query).await?;
+        let (scope, run) = self.scope(run_of(query)?, query.app.as_deref(), query.job.as_deref()).await?;
         let LogQuery { q, level, subtask, task, from, to, .. } = query;
         let is_whole = q.is_none() && level.is_none() && subtask.is_none() && task.is_none() && from.or(*to).is_none();
         // The logs of an ended run may have been deleted since it counted them.
         let kept_count = run.filter(|run| is_whole && !run.state.has_ended() && run.detail.reopenings == 0);
         let kept_count = kept_count.map(|run| run.detail.logs.lines);
         around_damage(scope, |scope| self.logs_in(scope, query, kept_count)).await
-    }
-
-    pub(super) async fn log_scope(&self, query: &LogQuery) -> Result<(Scope, Option<RunRecord>)> {
-        if let Some(subtask) = query.subtask.filter(|subtask| query.run.is_some_and(|run| run != subtask.run)) {
-            return Err(no_such_subtask(subtask));
-        }
-        let run = query.run.or(query.subtask.map(|subtask| subtask.run));
-        self.scope(run, query.app.as_deref(), query.job.as_deref()).await
     }
 
     async fn logs_in(&self, scope: Scope, query: &LogQuery, kept_count: Option<u64>) -> Result<Page<LogLine>> {
@@ -95,6 +86,14 @@ impl Api {
             });
         }
         Ok(views)
+    }
+}
+
+/// The one run that `query` asks for, by its id or by a subtask's.
+pub(super) fn run_of(query: &LogQuery) -> Result<Option<RunId>> {
+    match (query.run, query.subtask) {
+        (Some(run), Some(subtask)) if run != subtask.run => Err(no_such_subtask(subtask)),
+        (run, subtask) => Ok(run.or(subtask.map(|subtask| subtask.run))),
     }
 }
 

@@ -33,12 +33,12 @@ use std::sync::Arc;
 
 use fanfold_engine::RunRecord;
 use fanfold_model::{
-    Author, DEFAULT_NAMESPACE, DateTime, Kind, Millis, Page, Problem, ProblemKind, RunId, no_such_run,
+    Author, DEFAULT_NAMESPACE, DateTime, Kind, Millis, Page, Problem, ProblemKind, RunId, Serial, no_such_run,
     no_such_workflow_run, text,
 };
 use fanfold_store::Scope;
 
-use crate::{Result, Shared, access::Caller, apps::App};
+use crate::{Result, Shared, access::Caller, apps::App, to_the_end};
 
 /// Every use case, as one caller in one namespace. Cheap to clone.
 #[derive(Clone)]
@@ -56,7 +56,7 @@ impl Api {
     }
 
     pub(crate) fn for_workers_of(shared: Arc<Shared>, app: &App) -> Self {
-        Self { namespace: app.stored.path.namespace.as_str().into(), ..Self::new(shared, Caller::worker_of(app)) }
+        Self { namespace: app.namespace().into(), ..Self::new(shared, Caller::worker_of(app)) }
     }
 
     /// The same caller and namespace, with other rights.
@@ -66,6 +66,22 @@ impl Api {
 
     pub fn user(&self) -> &str {
         &self.caller.user
+    }
+
+    /// Makes a change while no server makes another to the catalogue, and to its end even if the caller hangs up.
+    /// Open pages then hear of it.
+    pub(crate) async fn change_catalogue<T: Send + 'static, Change: Future<Output = Result<T>> + Send>(
+        &self,
+        change: impl FnOnce(Self) -> Change + Send + 'static,
+    ) -> Result<T> {
+        let api = self.clone();
+        to_the_end(async move {
+            let _catalogue = api.shared.store.lock_catalogue(true).await?;
+            let changed = change(api.clone()).await?;
+            api.shared.watchers.tell(&[]);
+            Ok(changed)
+        })
+        .await
     }
 
     async fn record(&self, kind: Kind, run: RunId) -> Result<RunRecord> {
@@ -81,15 +97,19 @@ impl Api {
         app: Option<&str>,
         job: Option<&str>,
     ) -> Result<(Scope, Option<RunRecord>)> {
-        let apps = self.app_ids(app)?;
-        let Some(run) = run else {
-            return Ok((Scope::Apps { apps, job: job.map(str::to_owned), except: Vec::new() }, None));
-        };
-        let record = self.record(Kind::Job, run).await?;
-        if !apps.contains(&run.app()) || job.is_some_and(|job| *record.job != *job) {
-            return Err(no_such_run(run));
+        match run {
+            Some(run) => Ok((Scope::Run(run), Some(self.record_within(run, app, job).await?))),
+            None => {
+                Ok((Scope::Apps { apps: self.app_ids(app)?, job: job.map(str::to_owned), except: Vec::new() }, None))
+            }
         }
-        Ok((Scope::Run(run), Some(record)))
+    }
+
+    /// A run that is not of `app` or `job` is not found.
+    async fn record_within(&self, run: RunId, app: Option<&str>, job: Option<&str>) -> Result<RunRecord> {
+        let (apps, record) = (self.app_ids(app)?, self.record(Kind::Job, run).await?);
+        let is_within = apps.contains(&run.app()) && job.is_none_or(|job| *record.job == *job);
+        if is_within { Ok(record) } else { Err(no_such_run(run)) }
     }
 }
 
@@ -110,6 +130,11 @@ where
 
 fn millis(time: Option<DateTime>) -> Option<Millis> {
     time.map(|time| time.timestamp_millis())
+}
+
+/// For the lists whose cursor is the id of their last item.
+fn serial_of(cursor: Option<&str>) -> Result<Option<Serial>> {
+    cursor.map(|cursor| Serial::from_str_radix(cursor, 16).map_err(|_| bad_cursor())).transpose()
 }
 
 pub(crate) fn bad_cursor() -> Problem {

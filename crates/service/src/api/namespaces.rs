@@ -11,7 +11,7 @@ use crate::{Api, Result, Shared, to_the_end};
 
 impl Shared {
     pub(crate) async fn has_namespace(&self, name: &str) -> Result<bool> {
-        let has_application = || self.apps.all().iter().any(|app| app.stored.path.namespace == name);
+        let has_application = || self.apps.all().iter().any(|app| app.namespace() == name);
         Ok(name == DEFAULT_NAMESPACE || has_application() || self.store.has_namespace(name).await?)
     }
 }
@@ -39,16 +39,14 @@ impl Api {
     pub async fn create_namespace(&self, name: &str) -> Result<Namespace> {
         self.require_installation_admin()?;
         check_name(name)?;
-        let (api, name) = (self.clone(), name.to_owned());
-        to_the_end(async move {
-            let _catalogue = api.shared.store.lock_catalogue(true).await?;
+        let name = name.to_owned();
+        self.change_catalogue(move |api| async move {
             if api.shared.has_namespace(&name).await? {
                 let text = text!("there is already a namespace “{name}”", "命名空间“{name}”已存在");
                 return Err(Problem::conflict(text).at("name"));
             }
             let entry = api.installation_entry(Deed::new(AuditAction::Create, Subject::Namespace, &name));
             api.shared.store.create_namespace(&name, entry).await?;
-            api.shared.watchers.tell(&[]);
             Ok(Namespace { name, applications: 0, role: Role::Admin })
         })
         .await
@@ -57,9 +55,8 @@ impl Api {
     /// One that holds no application. Its roles, tokens, calendars and channels go with it.
     pub async fn delete_namespace(&self, name: &str) -> Result<()> {
         self.require_installation_admin()?;
-        let (api, name) = (self.clone(), name.to_owned());
-        to_the_end(async move {
-            let _catalogue = api.shared.store.lock_catalogue(true).await?;
+        let name = name.to_owned();
+        self.change_catalogue(move |api| async move {
             api.shared.learn_applications().await?;
             if name == DEFAULT_NAMESPACE {
                 return Err(Problem::conflict(text!(
@@ -74,9 +71,7 @@ impl Api {
                 )));
             }
             let entry = api.installation_entry(Deed::new(AuditAction::Delete, Subject::Namespace, &name));
-            api.shared.store.delete_namespace(&name, entry).await?;
-            api.shared.watchers.tell(&[]);
-            Ok(())
+            Ok(api.shared.store.delete_namespace(&name, entry).await?)
         })
         .await
     }
@@ -97,15 +92,13 @@ impl Api {
     /// Gives a user a role in an application, or with `None` in the whole namespace, in place of the one they had there.
     pub async fn grant_role(&self, user: &str, app: Option<&str>, role: Role) -> Result<Member> {
         let app_id = self.require_admin_of(app)?;
-        let (api, user) = (self.clone(), user.to_owned());
+        let user = user.to_owned();
         let grant = Grant { namespace: self.namespace.to_string(), app: app.map(str::to_owned), role };
-        to_the_end(async move {
-            let _catalogue = api.shared.store.lock_catalogue(true).await?;
+        self.change_catalogue(move |api| async move {
             api.expect_namespace().await?;
             let user = api.stored_user(&user).await.map_err(|problem| problem.at("user"))?.name;
             let deed = Deed { app: app_id, ..Deed::new(AuditAction::Grant, Subject::User, &user).with("role", role) };
             api.shared.store.grant(&user, &grant, api.entry(deed)).await?;
-            api.shared.watchers.tell(&[]);
             Ok(Member { user, app: grant.app, role })
         })
         .await

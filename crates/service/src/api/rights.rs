@@ -82,7 +82,7 @@ impl Api {
     }
 
     fn sees(&self, app: &App) -> bool {
-        app.stored.path.namespace == *self.namespace && self.may(Role::Viewer, app.name())
+        app.namespace() == self.namespace() && self.may(Role::Viewer, app.name())
     }
 
     /// The applications that the caller can see, oldest first.
@@ -126,8 +126,8 @@ impl Api {
 
     /// The namespace of a run that the caller can see there, which need not be this one.
     pub fn namespace_of(&self, run: RunId) -> Option<String> {
-        let path = &self.shared.apps.get(run.app())?.stored.path;
-        self.rights().role(&path.namespace, Some(&path.name)).map(|_| path.namespace.clone())
+        let app = self.shared.apps.get(run.app())?;
+        self.rights().role(app.namespace(), Some(app.name())).map(|_| app.namespace().to_owned())
     }
 }
 

@@ -12,6 +12,7 @@ use fanfold_protocol::column;
 use fanfold_store::Scope;
 use futures::{StreamExt, stream};
 
+use super::logs::{log_search, run_of};
 use crate::{
     Api, Download, Result,
     search::{
@@ -37,8 +38,7 @@ struct LabelColumns {
 impl Api {
     /// All of the run's subtasks that `query` matches, in number order, whatever its limit and cursor.
     pub async fn export_subtasks(&self, id: RunId, query: &SubtaskQuery) -> Result<Download> {
-        self.scope(Some(id), query.app.as_deref(), query.job.as_deref()).await?;
-        let run = self.record(Kind::Job, id).await?;
+        let run = self.record_within(id, query.app.as_deref(), query.job.as_deref()).await?;
         let search = Arc::new(self.subtask_search(Scope::Run(id), Some(&run), query).await?);
         let deed = Deed::new(AuditAction::Export, Subject::Subtasks, &run.job)
             .with_some("label", query.label.as_ref())
@@ -92,8 +92,8 @@ impl Api {
     /// All of the run's lines that `query` matches, oldest first, up to the last one that there is now.
     pub async fn export_log(&self, id: RunId, query: &LogQuery) -> Result<Download> {
         let query = LogQuery { run: Some(id), order: Some(Order::Oldest), ..query.clone() };
-        let search = Arc::new(super::logs::log_search(self.log_scope(&query).await?.0, &query)?);
-        let run = self.record(Kind::Job, id).await?;
+        let run = self.record_within(run_of(&query)?.unwrap_or(id), query.app.as_deref(), query.job.as_deref()).await?;
+        let search = Arc::new(log_search(Scope::Run(id), &query)?);
         let deed = Deed::new(AuditAction::Export, Subject::Logs, &run.job)
             .with_some("q", query.q.as_ref())
             .with_some("level", query.level)

@@ -28,13 +28,12 @@ impl Api {
         Ok(Page { items, total: records.total, next: records.next, ..Page::default() })
     }
 
-    /// The runs of each state under the query's other filters. `None` means over 10,000.
-    pub async fn count_runs(&self, query: &RunQuery) -> Result<Vec<(RunState, Option<u64>)>> {
-        self.count_by_state(Kind::Job, query).await
+    pub async fn run(&self, id: RunId) -> Result<Run> {
+        self.view_run(self.record(Kind::Job, id).await?).await
     }
 
-    pub async fn run(&self, id: RunId) -> Result<Run> {
-        let (mut viewer, record) = (Viewer::new(&self.shared), self.record(Kind::Job, id).await?);
+    pub(super) async fn view_run(&self, record: RunRecord) -> Result<Run> {
+        let (mut viewer, id) = (Viewer::new(&self.shared), record.id);
         let forecast = self.shared.digests.forecasts.of(&record, self.shared.clock.now());
         let mut run = Run { forecast, ..viewer.run(record).await? };
         self.hide_in_run(&mut run).await?;
@@ -105,7 +104,8 @@ impl Api {
         }
     }
 
-    pub(super) async fn count_by_state(&self, kind: Kind, query: &RunQuery) -> Result<Vec<(RunState, Option<u64>)>> {
+    /// The runs of each state under the query's other filters. `None` means over 10,000.
+    pub async fn count_runs(&self, kind: Kind, query: &RunQuery) -> Result<Vec<(RunState, Option<u64>)>> {
         let (filter, mut counts) = (self.run_filter(kind, query)?, Vec::new());
         for &state in RunState::ALL {
             counts.push((

@@ -49,7 +49,7 @@ impl Api {
     async fn jobs_named_like(&self, part: &str, limit: usize) -> Result<Vec<FoundJob>> {
         let mut found = Vec::new();
         for &kind in Kind::ALL {
-            let filter = JobFilter { apps: self.app_ids(None)?, kind, name_part: Some(part.to_owned()) };
+            let filter = JobFilter { apps: self.app_ids(None)?, kind, name_part: Some(part.to_owned()), name: None };
             let mut keys = self.shared.store.job_names(&filter, None, NAMES_RANKED).await?;
             // The shortest name that holds the typed one is the closest to it.
             keys.sort_by_key(|(_, key)| key.len());

@@ -67,13 +67,7 @@ impl Api {
         self.noting("rerun_of", id).start(kind, app.name(), Kind::of(&record.job).1, trigger, idempotency_key).await
     }
 
-    pub(super) async fn start_backfill(
-        &self,
-        kind: Kind,
-        app: &str,
-        name: &str,
-        backfill: Backfill,
-    ) -> Result<Vec<BackfillDate>> {
+    pub async fn backfill(&self, kind: Kind, app: &str, name: &str, backfill: Backfill) -> Result<Vec<BackfillDate>> {
         self.app_for(Role::Operator, app)?.backfill(kind.key(name)?, backfill, self.author()).await
     }
 }

@@ -38,9 +38,8 @@ impl Api {
             expires_at: time_of(now + life.millis()),
             last_used_at: None,
         };
-        let (api, token, limit) = (self.clone(), secrets::random("fft_", 24)?, limits::TOKENS_PER_USER);
-        to_the_end(async move {
-            let _catalogue = api.shared.store.lock_catalogue(true).await?;
+        let (token, limit) = (secrets::random("fft_", 24)?, limits::TOKENS_PER_USER);
+        self.change_catalogue(move |api| async move {
             // `FANFOLD_ADMIN_TOKEN` outlives the user `admin`, whose tokens it makes.
             api.stored_user(api.user()).await?;
             if api.shared.store.tokens(Some(api.user())).await?.len() >= limit {
@@ -51,7 +50,6 @@ impl Api {
             }
             let entry = api.installation_entry(deed(AuditAction::Create, &about));
             api.shared.store.create_token(secrets::digest(&token), &about, entry).await?;
-            api.shared.watchers.tell(&[]);
             Ok(IssuedToken { token, about })
         })
         .await

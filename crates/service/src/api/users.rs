@@ -6,7 +6,7 @@ use fanfold_model::{AuditAction, Deed, Grant, NewUser, Problem, Subject, User, U
 use fanfold_store::StoredUser;
 
 use super::rights::forbidden;
-use crate::{Api, Result, to_the_end};
+use crate::{Api, Result};
 
 impl Api {
     /// By name.
@@ -32,17 +32,14 @@ impl Api {
         self.refuse_token_if(new.admin || new.password.is_some())?;
         let user = StoredUser::new(user_name(&new.name)?, self.shared.clock.now());
         let user = StoredUser { password_hash: self.hash_if_given(new.password).await?, is_admin: new.admin, ..user };
-        let api = self.clone();
-        to_the_end(async move {
-            let (_catalogue, name) = (api.shared.store.lock_catalogue(true).await?, &user.name);
+        self.change_catalogue(move |api| async move {
+            let name = &user.name;
             if api.shared.store.user(name).await?.is_some() {
-                return Err(
-                    Problem::conflict(text!("there is already a user “{name}”", "用户“{name}”已存在")).at("name")
-                );
+                let text = text!("there is already a user “{name}”", "用户“{name}”已存在");
+                return Err(Problem::conflict(text).at("name"));
             }
             let deed = Deed::new(AuditAction::Create, Subject::User, name).with("admin", user.is_admin);
             api.shared.store.save_user(&user, vec![api.installation_entry(deed)]).await?;
-            api.shared.watchers.tell(&[]);
             Ok(view(Vec::new(), user))
         })
         .await
@@ -51,10 +48,9 @@ impl Api {
     pub async fn change_user(&self, name: &str, change: UserChange) -> Result<User> {
         self.require_installation_admin()?;
         self.refuse_token_if(change.admin == Some(true) || change.password.is_some())?;
-        let (api, name, hash) = (self.clone(), name.to_owned(), self.hash_if_given(change.password).await?);
-        to_the_end(async move {
+        let (name, hash) = (name.to_owned(), self.hash_if_given(change.password).await?);
+        self.change_catalogue(move |api| async move {
             let store = &api.shared.store;
-            let _catalogue = store.lock_catalogue(true).await?;
             let before = api.stored_user(&name).await?;
             let user = StoredUser {
                 is_admin: change.admin.unwrap_or(before.is_admin),
@@ -70,7 +66,6 @@ impl Api {
             if user.password_hash != before.password_hash {
                 store.close_sessions(&user.name, api.caller.session()).await?;
             }
-            api.shared.watchers.tell(&[]);
             api.user_named(&name).await
         })
         .await
@@ -79,15 +74,12 @@ impl Api {
     /// With their roles, sessions and tokens.
     pub async fn delete_user(&self, name: &str) -> Result<()> {
         self.require_installation_admin()?;
-        let (api, name) = (self.clone(), name.to_owned());
-        to_the_end(async move {
-            let _catalogue = api.shared.store.lock_catalogue(true).await?;
+        let name = name.to_owned();
+        self.change_catalogue(move |api| async move {
             let user = api.stored_user(&name).await?;
             api.expect_another_admin(&user).await?;
             let entry = api.installation_entry(Deed::new(AuditAction::Delete, Subject::User, &user.name));
-            api.shared.store.delete_user(&user.name, entry).await?;
-            api.shared.watchers.tell(&[]);
-            Ok(())
+            Ok(api.shared.store.delete_user(&user.name, entry).await?)
         })
         .await
     }

@@ -8,7 +8,7 @@ impl Api {
     /// The old key works for `overlap` more, and its workers are then disconnected. One older still stops at once.
     pub async fn replace_worker_key(&self, app: &str, overlap: Span) -> Result<IssuedKey> {
         let (api, app) = (self.clone(), self.app_for(Role::Developer, app)?);
-        check_range("overlap", overlap, Span::ZERO..=Span::hours(24 * limits::KEY_OVERLAP_DAYS))?;
+        check_range("overlap", overlap, Span::ZERO..=Span::days(limits::KEY_OVERLAP_DAYS))?;
         to_the_end(async move {
             let key = new_key(app.name().to_owned())?;
             let until = (overlap > Span::ZERO).then(|| api.shared.clock.now() + overlap.millis());

@@ -1,14 +1,13 @@
 use std::sync::Arc;
 
-use fanfold_model::{
-    Backfill, BackfillDate, Enabled, Graph, JobQuery, Kind, Page, Problem, Role, RunId, RunQuery, RunState, Save, Span,
-    Trigger, Workflow, WorkflowConfig, WorkflowControl, WorkflowRun, no_such_workflow_run, text, time_of,
-};
+use fanfold_engine::RunRecord;
+use fanfold_model::{Graph, JobQuery, Kind, Page, Problem, Role, RunId, RunQuery, Save, Span, Trigger, Workflow, WorkflowConfig, WorkflowControl, WorkflowRun, no_such_workflow_run, text, Enabled};
 
+use super::definitions::shown_with;
 use crate::{
     Api, Result, blocking,
     operations::Definition,
-    to_the_end,
+    views::Viewer,
     workflows::{Catalogue, Target, check_conditions, tell_workflows},
 };
 
@@ -32,26 +31,19 @@ impl Api {
     ) -> Result<Workflow> {
         let app = self.app_for(Role::Developer, app)?;
         let workflow = Target { app: app.name().to_owned(), kind: Kind::Workflow, name: name.to_owned() };
-        let (api, (config, nodes)) = (self.clone(), config.split());
+        let (config, nodes) = config.split();
         let graph =
             Arc::new(blocking(|| Graph::new(nodes).and_then(|graph| check_conditions(&graph).map(|()| graph))).await??);
-        to_the_end(async move {
-            let _catalogue = api.shared.store.lock_catalogue(true).await?;
+        self.change_catalogue(move |api| async move {
             Catalogue::read(&api).await?.check(workflow.clone(), &graph).await?;
-            api.save_definition(&workflow.app, &workflow.name, config, Some(graph), save, enabled)
-                .await
-                .map(|saved| api.workflow_view(saved))
+            let saved = api.save_definition(&workflow.app, &workflow.name, config, Some(graph), save, enabled).await?;
+            Ok(api.workflow_view(saved))
         })
         .await
     }
 
     pub async fn enable_workflow(&self, app: &str, name: &str, enabled: bool) -> Result<Workflow> {
         self.enable_definition(Kind::Workflow, app, name, enabled).await.map(|workflow| self.workflow_view(workflow))
-    }
-
-    /// Keeps its runs. Refused while another workflow uses it.
-    pub async fn delete_workflow(&self, app: &str, name: &str) -> Result<()> {
-        self.delete_definition(Kind::Workflow, app, name).await
     }
 
     pub async fn trigger_workflow(
@@ -62,9 +54,8 @@ impl Api {
         idempotency_key: Option<String>,
     ) -> Result<WorkflowRun> {
         if trigger.routing.is_some() {
-            return Err(
-                Problem::invalid(text!("each node follows its own job's", "各节点使用其任务自身的路由")).at("routing")
-            );
+            let text = text!("each node follows its own job's", "各节点使用其任务自身的路由");
+            return Err(Problem::invalid(text).at("routing"));
         }
         self.workflow_run(self.start(Kind::Workflow, app, name, trigger, idempotency_key).await?.id).await
     }
@@ -74,25 +65,22 @@ impl Api {
         self.workflow_run(self.start_again(Kind::Workflow, id, idempotency_key).await?.id).await
     }
 
-    pub async fn backfill_workflow(&self, app: &str, name: &str, backfill: Backfill) -> Result<Vec<BackfillDate>> {
-        self.start_backfill(Kind::Workflow, app, name, backfill).await
-    }
-
     /// Newest first. The query's `job` names a workflow.
     pub async fn workflow_runs(&self, query: &RunQuery) -> Result<Page<WorkflowRun>> {
         let (records, mut items) = (self.records(Kind::Workflow, query).await?, Vec::new());
         for record in records.items {
-            items.push(self.view_workflow_run(record, true).await?);
+            let brief = Viewer::new(&self.shared).workflow_run_in_brief(&record).await?;
+            items.push(self.hide_in_workflow_run(&record, brief).await?);
         }
         Ok(Page { items, total: records.total, next: records.next, ..Page::default() })
     }
 
-    pub async fn count_workflow_runs(&self, query: &RunQuery) -> Result<Vec<(RunState, Option<u64>)>> {
-        self.count_by_state(Kind::Workflow, query).await
+    pub async fn workflow_run(&self, id: RunId) -> Result<WorkflowRun> {
+        self.view_workflow_run(&self.record(Kind::Workflow, id).await?).await
     }
 
-    pub async fn workflow_run(&self, id: RunId) -> Result<WorkflowRun> {
-        self.view_workflow_run(self.record(Kind::Workflow, id).await?, false).await
+    async fn view_workflow_run(&self, record: &RunRecord) -> Result<WorkflowRun> {
+        self.hide_in_workflow_run(record, Viewer::new(&self.shared).workflow_run(record).await?).await
     }
 
     /// Returns when the workflow run has ended or `wait` is over.
@@ -104,15 +92,16 @@ impl Api {
         let app = self.app_of(id).map_err(|_| no_such_workflow_run(id))?;
         self.require(Role::Operator, &app)?;
         app.control_workflow(id, control, self.author()).await?;
-        tell_workflows(&self.shared, id).await?;
-        self.workflow_run(id).await
+        let record = self.record(Kind::Workflow, id).await?;
+        tell_workflows(&self.shared, &record).await?;
+        self.view_workflow_run(&record).await
     }
 
     fn workflow_view(&self, workflow: Definition) -> Workflow {
-        let (name, version) = (workflow.name(), workflow.version);
+        let version = &workflow.version;
         let mut nodes = version.graph.as_ref().map(|graph| graph.nodes().to_vec()).unwrap_or_default();
         self.hide_in_nodes(&mut nodes);
-        let (updated_at, config) = (time_of(version.created_at), WorkflowConfig::join(version.config.clone(), nodes));
-        Workflow { app: workflow.app, name, version: version.number, updated_at, config, status: workflow.status }
+        let config = WorkflowConfig::join(version.config.clone(), nodes);
+        shown_with(workflow, config)
     }
 }

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use fanfold_engine::RunRecord;
-use fanfold_model::{Millis, RunId, RunState};
+use fanfold_model::{RunId, RunState};
 use fanfold_store::RunFilter;
 
 use crate::{Result, Shared, cluster::Notice};
@@ -22,7 +22,7 @@ pub async fn delete_runs(shared: &Shared, mut runs: Vec<RunRecord>) -> Result<()
 
         let nodes = step.iter().filter(|run| deleted.contains(&run.id)).flat_map(|run| &run.detail.nodes);
         runs.extend(shared.store.runs_by_id(&Vec::from_iter(nodes.filter_map(|node| node.run))).await?);
-        finish_purges(shared).await?;
+        in_steps(|| shared.store.purge_step()).await?;
         forget_in_indexes(shared, deleted).await;
     }
     Ok(())
@@ -44,9 +44,7 @@ async fn keep_last_results(shared: &Shared, runs: &[RunRecord]) -> Result<()> {
 }
 
 pub async fn delete_logs(shared: &Shared, runs: Vec<RunId>) -> Result<()> {
-    while shared.store.delete_logs_step(&runs).await? {
-        tokio::time::sleep(BREATH).await;
-    }
+    in_steps(|| shared.store.delete_logs_step(&runs)).await?;
     forget_in_indexes(shared, runs).await;
     Ok(())
 }
@@ -56,23 +54,9 @@ async fn forget_in_indexes(shared: &Shared, runs: Vec<RunId>) {
     shared.notify(&Notice::Deleted(runs)).await;
 }
 
-/// Removes what deleted runs have left, also from before a crash.
-pub async fn finish_purges(shared: &Shared) -> Result<()> {
-    while shared.store.purge_step().await? {
-        tokio::time::sleep(BREATH).await;
-    }
-    Ok(())
-}
-
-pub async fn delete_alerts(shared: &Shared, before: Millis) -> Result<()> {
-    while shared.store.delete_alerts_step(before).await? {
-        tokio::time::sleep(BREATH).await;
-    }
-    Ok(())
-}
-
-pub async fn shrink(shared: &Shared) -> Result<()> {
-    while shared.store.shrink_step().await? {
+/// Repeats `step` while it says that there may be more.
+pub async fn in_steps<Step: Future<Output = fanfold_store::Result<bool>>>(step: impl Fn() -> Step) -> Result<()> {
+    while step().await? {
         tokio::time::sleep(BREATH).await;
     }
     Ok(())

@@ -6,7 +6,7 @@ use fanfold_engine::RunRecord;
 use fanfold_model::{AppId, DEFAULT_NAMESPACE, Millis, RunState, Span};
 use fanfold_store::RunFilter;
 
-use super::deleting::{RUNS_PER_STEP, delete_alerts, delete_logs, delete_runs, finish_purges, shrink};
+use super::deleting::{RUNS_PER_STEP, delete_logs, delete_runs, in_steps};
 use crate::{Result, Service, Shared};
 
 pub async fn keep_retention(shared: Arc<Shared>) {
@@ -33,23 +33,24 @@ impl Service {
 }
 
 async fn sweep(shared: &Shared) -> Result<()> {
-    let (now, periods) = (shared.clock.now(), shared.retention);
+    let (store, now, periods) = (&shared.store, shared.clock.now(), shared.retention);
     let apps = Vec::from_iter(shared.apps.all().iter().filter(|app| app.owner().is_some()).map(|app| app.id()));
     for &state in RunState::ALL.iter().filter(|state| state.has_ended()) {
         let is_failure = matches!(state, RunState::Failed | RunState::TimedOut | RunState::Stopped);
         let before = now - if is_failure { periods.failures } else { periods.runs }.millis();
         sweep_runs(shared, RunFilter { apps: apps.clone(), ..RunFilter::default() }.in_state(state), before).await?;
     }
-    shared.store.delete_old_activity(&apps, now).await?;
+    store.delete_old_activity(&apps, now).await?;
     for app in apps {
         sweep_logs(shared, app, now - periods.logs.millis()).await?;
     }
-    delete_alerts(shared, now - periods.failures.millis()).await?;
+    in_steps(|| store.delete_alerts_step(now - periods.failures.millis())).await?;
     if let Some(period) = periods.audit {
-        while shared.store.delete_audit_entries(now - period.millis()).await? {}
+        in_steps(|| store.delete_audit_step(now - period.millis())).await?;
     }
-    finish_purges(shared).await?;
-    shrink(shared).await
+    // A crash may have left a purge unfinished.
+    in_steps(|| store.purge_step()).await?;
+    in_steps(|| store.shrink_step()).await
 }
 
 async fn sweep_runs(shared: &Shared, filter: RunFilter, before: Millis) -> Result<()> {
@@ -78,18 +79,28 @@ async fn sweep_logs(shared: &Shared, app: AppId, before: Millis) -> Result<()> {
 
 /// Those of `runs` that ended before `before`, as did every workflow run around them that is still there.
 async fn expired(shared: &Shared, runs: Vec<RunRecord>, before: Millis) -> Result<Vec<RunRecord>> {
-    let is_old = |run: &RunRecord| run.state.has_ended() && run.detail.finished_at.is_some_and(|end| end < before);
     let mut expired = Vec::new();
-    'runs: for run in runs.into_iter().filter(is_old) {
-        let mut link = run.detail.part_of.clone();
-        while let Some(inner) = link {
-            let Some(outer) = shared.store.run(inner.workflow_run).await? else { break };
-            if !is_old(&outer) {
-                continue 'runs;
-            }
-            link = outer.detail.part_of;
+    for run in runs {
+        if has_ended_before(&run, before) && !is_still_needed(shared, &run, before).await? {
+            expired.push(run);
         }
-        expired.push(run);
     }
     Ok(expired)
+}
+
+async fn is_still_needed(shared: &Shared, run: &RunRecord, before: Millis) -> Result<bool> {
+    let mut link = run.detail.part_of.clone();
+    while let Some(inner) = link
+        && let Some(outer) = shared.store.run(inner.workflow_run).await?
+    {
+        if !has_ended_before(&outer, before) {
+            return Ok(true);
+        }
+        link = outer.detail.part_of;
+    }
+    Ok(false)
+}
+
+fn has_ended_before(run: &RunRecord, time: Millis) -> bool {
+    run.state.has_ended() && run.detail.finished_at.is_some_and(|end| end < time)
 }

@@ -50,10 +50,10 @@ impl Viewer<'_> {
         })
     }
 
-    pub async fn workflow_run(&self, record: RunRecord) -> Result<WorkflowRun> {
-        let (store, id, mut view) = (&self.shared.store, record.id, self.workflow_run_in_brief(&record).await?);
+    pub async fn workflow_run(&self, record: &RunRecord) -> Result<WorkflowRun> {
+        let (store, id, mut view) = (&self.shared.store, record.id, self.workflow_run_in_brief(record).await?);
         let graph = store.version(record.version).await?.graph.clone().ok_or_else(|| no_such_workflow_run(id))?;
-        let nodes = record.detail.nodes;
+        let nodes = &record.detail.nodes;
         let ended = Vec::from_iter((0..nodes.len()).filter(|place| nodes[*place].state.is_final()));
         let mut results = store.checkpoints(id, &ended).await?;
         let runs = store.runs_by_id(&Vec::from_iter(nodes.iter().filter_map(|node| node.run))).await?;
@@ -64,10 +64,10 @@ impl Viewer<'_> {
         if view.state.has_ended() {
             view.result = workflow_result(&graph, &results)?;
         }
-        let stale = stale_nodes(&graph, &nodes);
+        let stale = stale_nodes(&graph, nodes);
         for (place, (shown, node)) in view.nodes.iter_mut().zip(nodes).enumerate() {
             let run = node.run.and_then(|run| runs.get(&run));
-            (shown.run, shown.error, shown.stale) = (node.run, node.error, stale[place]);
+            (shown.run, shown.error, shown.stale) = (node.run, node.error.clone(), stale[place]);
             shown.result = results.remove(&place).unwrap_or_default();
             shown.ready_at = node.ready_at.map(time_of);
             shown.started_at = run.and_then(|run| run.started_at).map(time_of);

@@ -21,13 +21,15 @@ pub async fn run_errand(shared: Arc<Shared>, errand: Errand) {
 }
 
 /// Tells the workflow runs around a run that has just been repaired, so that whoever asks next finds them going on.
-pub async fn tell_workflows(shared: &Shared, mut id: RunId) -> Result<()> {
-    while let Some(run) = shared.store.run(id).await?
+pub async fn tell_workflows(shared: &Shared, repaired: &RunRecord) -> Result<()> {
+    let mut next = repaired.detail.part_of.is_some().then(|| repaired.clone());
+    while let Some(run) = next
         && let Some(link) = &run.detail.part_of
     {
-        id = link.workflow_run;
+        let outer = link.workflow_run;
         // The engine has given out the same errand, which is repeated if this fails.
         let _ = try_errand(shared, &Errand::Tell(Box::new(run))).await;
+        next = shared.store.run(outer).await?;
     }
     Ok(())
 }
@@ -92,7 +94,7 @@ fn target_of(shared: &Shared, order: &NodeOrder) -> Result<Option<(Arc<App>, Str
     let home = app_of(shared, order.link.workflow_run)?;
     let Some(target) = Target::of(&order.graph.nodes()[order.link.place], home.name()) else { return Ok(None) };
     check_depth(&order.link)?;
-    Ok(Some((shared.apps.find(&home.stored.path.namespace, &target.app)?, target.kind.key(&target.name)?)))
+    Ok(Some((shared.apps.find(home.namespace(), &target.app)?, target.kind.key(&target.name)?)))
 }
 
 fn check_depth(link: &NodeLink) -> Result<()> {

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use fanfold_model::{Graph, Kind, Node, Problem, Role, Text, node_field, sorted, text};
+use fanfold_model::{Graph, Kind, Node, Problem, Role, Text, node_field, text, topological_order};
 
 use crate::{Api, Result, api::rights::forbidden};
 
@@ -38,7 +38,7 @@ impl Catalogue {
     pub async fn read(api: &Api) -> Result<Self> {
         api.finish_files().await?;
         let mut workflows = BTreeMap::new();
-        for app in api.shared.apps.all().iter().filter(|app| app.stored.path.namespace == api.namespace()) {
+        for app in api.shared.apps.all().iter().filter(|app| app.namespace() == api.namespace()) {
             for (key, graph) in app.graphs().await? {
                 let (kind, name) = Kind::of(&key);
                 workflows.insert(Target { app: app.name().to_owned(), kind, name: name.to_owned() }, graph);
@@ -143,7 +143,7 @@ impl Catalogue {
         };
         let contains =
             Vec::from_iter((0..workflows.len()).map(|outer| inner(outer).iter().map(|(place, _)| *place).collect()));
-        let mut cycle = sorted(&contains).err()?;
+        let mut cycle = topological_order(&contains).err()?;
         cycle.reverse();
         let step = |pair: &[usize]| {
             let node =

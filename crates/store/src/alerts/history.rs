@@ -1,8 +1,7 @@
 use fanfold_engine::AlertRecord;
 use fanfold_model::{AlertKind, AppId, FailedSubtask, Millis, Serial};
 use sea_orm::{
-    ColumnTrait, EntityTrait, ExprTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
-    sea_query::Expr,
+    ColumnTrait, EntityTrait, ExprTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select, sea_query::Expr,
 };
 
 use crate::{
@@ -73,8 +72,7 @@ impl Store {
 
     /// Counts no further than `most`.
     pub async fn count_alerts(&self, filter: &AlertFilter, most: u64) -> Result<u64> {
-        let some = filter.select().select_only().column(Column::Id).limit(most).into_query();
-        Ok(alert::Entity::find().filter(Column::Id.in_subquery(some)).count(&self.readers).await?)
+        self.count_rows(filter.select().select_only().column(Column::Id).limit(most).into_query()).await
     }
 
     /// The alert, the channel, and when it was sent.
