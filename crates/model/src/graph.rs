@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Json, Problem, check_json, check_name, check_range, check_size, limits, text, Kind};
+use crate::{Json, Kind, Problem, check_json, check_name, check_range, check_size, limits, text};
 
 crate::words! {
     /// When a node starts. A node none of whose edges is taken is skipped.

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use fanfold_testbed::{Port, Server};
+use fanfold_testbed::Port;
 
 use crate::support::*;
 
@@ -77,7 +77,7 @@ fn a_workflow_is_run_followed_and_resumed() {
     shop.define("first", Script::root([Step::log("one")]), json!({}));
     shop.define("both", Script::root([Step::log("two"), Step::fail("not yet").until(1)]), json!({}));
     let nodes = json!([{"name": "b", "job": "both", "after": ["a"]}, {"name": "a", "job": "first"}]);
-    shop.put::<Value>("/apps/shop/workflows/both", json!({"nodes": nodes}));
+    shop.draw("both", nodes);
     assert_mentions(&shop.fanfold("run both").fails(1), &["shop/job:both or shop/workflow:both"]);
     let followed = shop.fanfold("run workflow:both --follow");
     assert!(followed.out.find("a/root one").unwrap() < followed.out.find("b/root two").unwrap(), "{}", followed.out);
@@ -138,8 +138,28 @@ fn users_text_stays_text_and_columns_line_up() {
 }
 
 #[test]
+fn a_name_is_looked_up_whole() {
+    let shop = Shop::start();
+    for name in ["settle", "Settle", "settle-2"] {
+        shop.save_job(name, json!({"handler": "a"}));
+    }
+    shop.draw("settle", json!([{"name": "only", "job": "settle"}]));
+    let listed = |route: &str, name: &str| {
+        Vec::from_iter(shop.all::<Value>(route, &[("name", name)]).iter().map(|found| found["name"].clone()))
+    };
+    assert_eq!(listed("/jobs", "settle"), ["settle"]);
+    assert_eq!(listed("/workflows", "settle"), ["settle"]);
+    for no_name in ["sett", "sett%", "workflow:settle", "settle\0"] {
+        assert!(listed("/jobs", no_name).is_empty(), "{no_name}");
+    }
+    assert_eq!(shop.get::<Run>(&format!("/runs/{}", started(&shop, "run Settle"))).job, "Settle");
+    assert_mentions(&shop.fanfold("run settle").fails(1), &["shop/job:settle or shop/workflow:settle"]);
+    assert_mentions(&shop.fanfold("run shop/").fails(1), &["there is no job or workflow “”"]);
+}
+
+#[test]
 fn an_error_says_what_to_do() {
-    let shop = Shop::on(Server::start(binary(), &["--public-url", "http://localhost/jobs/"]));
+    let shop = Shop::with(&["--public-url", "http://localhost/jobs/"]);
     shop.save_job("settle", json!({"handler": "a"}));
     let closed = Port::reserve();
     let (nobody, url) = (format!("http://{}", closed.address), &shop.url);

@@ -21,20 +21,16 @@ fn on_any_port(subcommand: &str, data: &Path) -> (Process, Client) {
     (process, client)
 }
 
-/// The output of a command that must fail.
-fn refusal(command: &mut Command) -> String {
-    let mut process = Process::spawn(command);
-    assert!(!process.wait().success());
-    process.output()
-}
-
 #[test]
 fn each_install_shows_its_own_password_once_even_after_a_busy_port() {
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let taken_address = taken.local_addr().unwrap().to_string();
     let passwords = [(); 2].map(|()| {
         let data = TempDir::new().unwrap();
-        assert_mentions(&refusal(&mut fanfold("server", &taken_address, data.path())), &[&taken_address, "--listen"]);
+        assert_mentions(
+            &refusal_of(&mut fanfold("server", &taken_address, data.path())),
+            &[&taken_address, "--listen"],
+        );
         let (mut first, client) = on_any_port("server", data.path());
         let password = first.line_after(PASSWORD_FOLLOWS);
         let change = json!({"current": password, "new": "another password"});
@@ -53,7 +49,7 @@ fn an_empty_secret_is_refused_and_an_absent_token_opens_nothing() {
     let data = TempDir::new().unwrap();
     let server = || fanfold("server", "127.0.0.1:0", data.path());
     for variable in ["FANFOLD_ADMIN_PASSWORD", "FANFOLD_ADMIN_TOKEN"] {
-        assert_mentions(&refusal(server().env(variable, "")), &[variable, "empty"]);
+        assert_mentions(&refusal_of(server().env(variable, "")), &[variable, "empty"]);
     }
     let process = Process::spawn(&mut server());
     for token in ["", TOKEN] {
@@ -75,7 +71,7 @@ fn help_names_the_variables_and_hides_their_secrets() {
 #[test]
 fn a_second_server_on_one_data_folder_is_refused() {
     let (shop, _worker) = Shop::staffed();
-    assert_mentions(&refusal(&mut fanfold("server", "127.0.0.1:0", shop.data())), &["in use by another"]);
+    assert_mentions(&refusal_of(&mut fanfold("server", "127.0.0.1:0", shop.data())), &["in use by another"]);
     shop.round_trip();
 }
 
@@ -144,5 +140,5 @@ fn the_stock_worker_takes_its_options_and_leaves_on_sigterm() {
     assert_eq!(json!([info.name, info.slots, info.labels]), json!(["east-1", 3, {"zone": "east", "a": "b=c"}]));
     worker.terminate();
     assert!(worker.wait().success());
-    assert_mentions(&refusal(command(binary()).args(["worker", "--server", &shop.url, "--key", "wrong"])), &["key"]);
+    assert_mentions(&refusal_of(command(binary()).args(["worker", "--server", &shop.url, "--key", "wrong"])), &["key"]);
 }

@@ -35,8 +35,10 @@ fn a_subtask_that_kills_its_worker_is_the_only_one_to_fail() {
 
 #[test]
 fn a_kill_around_reduce_leaves_one_accepted_result() {
-    let (mut shop, _worker) = Shop::staffed();
+    let mut shop = Shop::start();
     for kill in 0..30 {
+        // One that keeps losing its server pauses ever longer before it connects again.
+        let _worker = shop.worker("one", 8);
         let id = shop.launch(Script::sum(3).reduce([Sleep(20)]), json!({}));
         shop.ledger.expect(3 * (kill + 1), TaskKind::Subtask, Event::Finished);
         // From 0 to 500 ms, and mostly while reduce is still on its way.

@@ -24,7 +24,7 @@ calendars:
 ";
 
 fn shop_and_bank(shop: Shop) -> Shop {
-    shop.post::<Value>("/apps", json!({"name": "bank"}));
+    shop.add_app("bank");
     shop
 }
 

@@ -25,7 +25,7 @@ fn writes_that_clients_abort_happen_once_or_not_at_all() {
     let runs = BTreeSet::from_iter((0..EACH).map(|number| shop.try_trigger("job", &number.to_string()).unwrap()));
     assert_eq!((runs.len() as u64, shop.rows_in("runs")), (EACH, EACH));
     // This needs the lock that each of the saves has held.
-    shop.post::<Value>("/apps", json!({"name": "later"}));
+    shop.add_app("later");
     assert_eq!(shop.rows_in("jobs"), shop.rows_in("job_versions"));
     if let Some(database) = &shop.database {
         until("no connection is in a transaction", || database.open_transactions() == 0);

@@ -18,7 +18,7 @@ fn value(shop: &Shop, series: &str) -> f64 {
 }
 
 fn watched_shop() -> Shop {
-    Shop::on(Server::start(binary(), &["--metrics-token", SCRAPER]))
+    Shop::with(&["--metrics-token", SCRAPER])
 }
 
 #[test]
@@ -57,11 +57,13 @@ fn requests_are_counted_by_pattern_so_that_no_caller_makes_up_a_label() {
     let shop = watched_shop();
     for name in ["invented-1", "invented-2"] {
         shop.send("GET", &format!("/apps/{name}"), "").refused(404);
+        shop.send("PATCH", &format!("/users/{name}"), "").refused(404);
         shop.send(name, "/apps", "").refused(405);
         Reply::to(shop.http.get(format!("{}/{name}", shop.url)));
     }
     for labels in [
         r#"route="/api/v1/apps/{app}",method="GET",status="404""#,
+        r#"route="/api/v1/users/{user}",method="PATCH",status="404""#,
         r#"route="/api/v1/apps",method="other",status="405""#,
         r#"route="page",method="GET",status="303""#,
     ] {

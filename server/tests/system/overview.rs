@@ -1,6 +1,6 @@
 //! The overview, the activity, the search over everything, and bulk actions.
 
-use fanfold_model::{Activity, BulkReport, Found, Kind, Lookback, Overview, Totals, Trouble, WorkflowRun};
+use fanfold_model::{Activity, BulkReport, Found, Kind, Lookback, Overview, Totals, Trouble};
 
 use crate::support::*;
 
@@ -56,15 +56,15 @@ fn approvals_waiting_runs_and_next_ticks_are_shown_for_their_application_alone()
     shop.save_job("sweep", json!({"mode": "single", "handler": "sweep", "schedule": {"every": "24h"}}));
     assert_eq!(troubles(&shop), [(Trouble::Unserved, "sweep".to_owned())]);
     shop.trigger("sweep", "");
-    shop.put::<Value>("/apps/shop/workflows/release", json!({"nodes": [{"name": "sign", "approval": "Release it?"}]}));
-    let release: WorkflowRun = shop.post("/apps/shop/workflows/release/runs", "");
+    shop.draw("release", json!([{"name": "sign", "approval": "Release it?"}]));
+    let release = shop.start_flow("release", "");
 
     let overview = answered(&shop, "/overview?app=shop");
     let approval = &overview.attention[0];
-    assert_eq!((approval.kind, approval.run, &*approval.cause.en), (Kind::Workflow, Some(release.id), "Release it?"));
+    assert_eq!((approval.kind, approval.run, &*approval.cause.en), (Kind::Workflow, Some(release), "Release it?"));
     assert_eq!((overview.attention.len(), overview.queued, &*overview.next[0].name), (2, 1, "sweep"));
 
-    shop.post::<Value>("/apps", json!({"name": "other"}));
+    shop.add_app("other");
     assert_eq!(answered(&shop, "/overview?app=other"), Overview { applications: 1, ..Overview::default() });
     assert_mentions(&shop.send("GET", "/activity?since=1y", "").refused(400), &["since", "15m, 1h, 24h, 7d"]);
     shop.send("GET", "/overview?app=none", "").refused(404);
@@ -101,7 +101,7 @@ fn a_bulk_action_on_jobs_does_what_it_can_and_names_the_rest() {
     for job in ["a", "b"] {
         shop.save_job(job, json!({"mode": "single", "handler": "absent"}));
     }
-    shop.put::<Value>("/apps/shop/workflows/flow", json!({"nodes": [{"name": "b", "job": "b"}]}));
+    shop.draw("flow", json!([{"name": "b", "job": "b"}]));
     let act = |action: &str, names: &[&str]| -> BulkReport {
         let request = shop.request("POST", "/bulk/jobs").header("idempotency-key", "once");
         Reply::to(request.body(json!({"action": action, "names": names}).to_string())).ok()

@@ -99,7 +99,7 @@ fn every_list_pages_to_its_end_without_gap_or_repeat() {
     let _workers = ["a", "b", "c"].map(|name| shop.worker(name, 1));
     let mut id = RunId::default();
     for name in ["a", "b", "c"] {
-        shop.post::<Value>("/apps", json!({"name": name}));
+        shop.add_app(name);
         shop.put::<Value>(&format!("/calendars/{name}"), "");
         shop.define(name, Script::default(), json!({}));
         id = shop.succeeds_with(shop.orders(json!({"count": 3})), 6).id;

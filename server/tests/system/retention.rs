@@ -3,7 +3,6 @@
 use std::{fs, path::Path};
 
 use chrono::{TimeDelta, Utc};
-use fanfold_model::WorkflowRun;
 
 use crate::support::*;
 
@@ -58,10 +57,9 @@ fn an_unfinished_run_stays_and_so_does_what_an_unfinished_workflow_needs() {
     let (mut shop, _worker) = Shop::staffed();
     shop.define("first", Script::root([Step::log("needed"), Return("7".into())]), json!({"mode": "single"}));
     let nodes = json!([{"name": "first", "job": "first"}, {"name": "ask", "approval": "Go on?", "after": ["first"]}]);
-    shop.put::<Value>("/apps/shop/workflows/flow", json!({"nodes": nodes}));
-    let flow = shop.post::<WorkflowRun>("/apps/shop/workflows/flow/runs", "").id;
-    let node =
-        eventually("the node has a run", || shop.get::<WorkflowRun>(&format!("/workflow-runs/{flow}")).nodes[0].run);
+    shop.draw("flow", nodes);
+    let flow = shop.start_flow("flow", "");
+    let node = eventually("the node has a run", || shop.flow(flow).nodes[0].run);
     shop.succeeds_with(node, 7);
     let live = shop.launch(Script::sum(2).each([Step::log("needed"), Gate(1).only([2])]), json!({}));
     until("all three have logged", || shop.all::<LogLine>("/logs", &[("q", "needed")]).len() == 3);

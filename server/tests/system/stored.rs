@@ -8,10 +8,8 @@ use tempfile::TempDir;
 
 use crate::support::*;
 
-/// Gives the output if the command fails.
-fn data_command(name: &str, data: &Path, file: &Path) -> Result<(), String> {
-    let mut process = Process::spawn(command(binary()).args([name, "--data"]).args([data, file]));
-    if process.wait().success() { Ok(()) } else { Err(process.output()) }
+fn data_command(name: &str, data: &Path, file: &Path) -> Result<String, String> {
+    outcome_of(command(binary()).args([name, "--data"]).args([data, file]))
 }
 
 #[test]
@@ -104,9 +102,7 @@ fn data_of_a_newer_version_is_refused_and_left_as_it_is() {
         (rows, fs::read(shop.data().join("fanfold.db")).ok())
     };
     let before = state(&shop);
-    let mut older = Process::spawn(&mut shop.launch);
-    assert!(!older.wait().success());
-    assert_mentions(&older.output(), &["newer Fanfold", "m9999_future"]);
+    assert_mentions(&refusal_of(&mut shop.launch), &["newer Fanfold", "m9999_future"]);
     assert!(state(&shop) == before);
 }
 

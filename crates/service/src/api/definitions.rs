@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use fanfold_model::{AppId, Graph, JobConfig, JobQuery, Json, Kind, Page, Role, Save, Saved, app_of, check_name, limits, page_size, time_of, Enabled};
+use fanfold_model::{
+    AppId, Enabled, Graph, JobConfig, JobQuery, Json, Kind, Page, Role, Save, Saved, app_of, check_name, limits,
+    page_size, time_of,
+};
 use fanfold_store::JobFilter;
 
 use super::bad_cursor;

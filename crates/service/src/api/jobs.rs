@@ -1,4 +1,4 @@
-use fanfold_model::{Job, JobConfig, JobQuery, Kind, Page, Run, RunId, Save, Trigger, Enabled};
+use fanfold_model::{Enabled, Job, JobConfig, JobQuery, Kind, Page, Run, RunId, Save, Trigger};
 
 use super::definitions::shown_with;
 use crate::{Api, Result, operations::Definition};

@@ -1,7 +1,10 @@
 use std::sync::Arc;
 
 use fanfold_engine::RunRecord;
-use fanfold_model::{Graph, JobQuery, Kind, Page, Problem, Role, RunId, RunQuery, Save, Span, Trigger, Workflow, WorkflowConfig, WorkflowControl, WorkflowRun, no_such_workflow_run, text, Enabled};
+use fanfold_model::{
+    Enabled, Graph, JobQuery, Kind, Page, Problem, Role, RunId, RunQuery, Save, Span, Trigger, Workflow,
+    WorkflowConfig, WorkflowControl, WorkflowRun, no_such_workflow_run, text,
+};
 
 use super::definitions::shown_with;
 use crate::{

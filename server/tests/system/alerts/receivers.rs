@@ -1,4 +1,4 @@
-use std::{collections::BTreeMap, fs, process::Command};
+use std::{collections::BTreeMap, fs, process::Command, sync::LazyLock};
 
 use fanfold_testbed::{Database, Server};
 use serde::Deserialize;
@@ -9,6 +9,13 @@ use crate::support::*;
 /// As in `receivers.py`.
 pub const SECRET: &str = "SEC-a/secret+of=the-tests";
 pub const URL_TOKEN: &str = "token-in-the-address";
+
+static PYTHON: LazyLock<&str> = LazyLock::new(|| {
+    let has_aiosmtpd = |python: &&str| {
+        Command::new(python).args(["-c", "import aiosmtpd"]).output().is_ok_and(|output| output.status.success())
+    };
+    ["/usr/bin/python3", "python3"].into_iter().find(has_aiosmtpd).expect("scripts/test installs aiosmtpd")
+});
 
 #[derive(Debug, Deserialize)]
 pub struct Received {
@@ -28,15 +35,10 @@ pub struct Receivers {
 
 impl Receivers {
     pub fn start() -> Self {
-        let has_aiosmtpd = |python: &&str| {
-            Command::new(python).args(["-c", "import aiosmtpd"]).output().is_ok_and(|output| output.status.success())
-        };
-        let python =
-            ["/usr/bin/python3", "python3"].into_iter().find(has_aiosmtpd).expect("scripts/test installs aiosmtpd");
         let folder = TempDir::new().unwrap();
         make_certificate(folder.path(), "mail");
         let process =
-            Process::spawn(Command::new(python).args(["-c", include_str!("receivers.py")]).current_dir(&folder));
+            Process::spawn(Command::new(*PYTHON).args(["-c", include_str!("receivers.py")]).current_dir(&folder));
         Self { ports: serde_json::from_str(&process.line_after("ports ")).unwrap(), process, folder }
     }
 

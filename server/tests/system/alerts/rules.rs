@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use chrono::{SubsecRound, TimeDelta, Utc};
-use fanfold_model::{Alert, AlertKind, DateTime, WorkflowRun};
+use fanfold_model::{Alert, AlertKind, DateTime};
 
 use super::Receivers;
 use crate::support::*;
@@ -31,15 +31,12 @@ fn rules_that_meet_one_failure_share_its_alert_and_a_repair_is_a_recovery() {
 fn a_workflows_alert_names_the_failing_subtask_of_its_node_at_any_depth() {
     let (shop, _worker) = Shop::staffed();
     shop.define("job", Script::sum(3).each([Step::fail("no funds").only([2])]), json!({}));
-    shop.put::<Value>("/apps/shop/workflows/inner", json!({"nodes": [{"name": "step", "job": "job"}]}));
-    shop.put::<Value>("/apps/shop/workflows/daily", json!({"nodes": [{"name": "settle", "workflow": "inner"}]}));
+    shop.draw("inner", json!([{"name": "step", "job": "job"}]));
+    shop.draw("daily", json!([{"name": "settle", "workflow": "inner"}]));
     shop.save_rule("daily", json!({"workflow": "daily", "failed": true}));
-    let run: WorkflowRun = shop.post("/apps/shop/workflows/daily/runs", "");
+    let run = shop.start_flow("daily", "");
     let alert = shop.await_alert("failed");
-    assert_eq!(
-        (alert.workflow.as_deref(), alert.url),
-        (Some("daily"), format!("{}/workflow-runs/{}", shop.url, run.id))
-    );
+    assert_eq!((alert.workflow.as_deref(), alert.url), (Some("daily"), format!("{}/workflow-runs/{run}", shop.url)));
     assert_mentions(&alert.cause.en, &["settle"]);
     assert_eq!((alert.failures[0].labels["agency"].as_str(), shop.alerts(&[]).len()), ("2", 1));
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fanfold_model::{ActorKind, AuditAction, JobConfig, Mode, Subject, WorkflowRun};
+use fanfold_model::{ActorKind, AuditAction, JobConfig, Mode, Subject};
 use fanfold_worker::Worker;
 
 use super::*;
@@ -55,10 +55,10 @@ fn repairs_and_approvals_name_their_subtask_or_node() {
 
     shop.save_job("a", json!({"handler": "chain-a"}));
     let nodes = json!([{"name": "ask", "approval": "Pay?"}, {"name": "pay", "job": "a", "after": ["ask"]}]);
-    shop.put::<Value>("/apps/shop/workflows/flow", json!({"nodes": nodes}));
-    let flow = shop.post::<WorkflowRun>("/apps/shop/workflows/flow/runs", "").id;
+    shop.draw("flow", nodes);
+    let flow = shop.start_flow("flow", "");
     shop.post::<Value>(&format!("/workflow-runs/{flow}/nodes/ask/approve"), json!({"comment": "checked"}));
-    assert_eq!(shop.get::<WorkflowRun>(&format!("/workflow-runs/{flow}?wait=60s")).state, RunState::Succeeded);
+    assert_eq!(shop.flow_ended(flow).state, RunState::Succeeded);
     assert_eq!(shop.story("flow"), ["create version=1", "trigger", "approve node=ask - checked"]);
     assert_eq!(shop.story("a"), ["create version=1"]);
 }

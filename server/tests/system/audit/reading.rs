@@ -5,7 +5,7 @@ use super::*;
 /// Entries of two applications and of the namespace, many enough for several pages of an export.
 fn busy_shop() -> Shop {
     let shop = Shop::start();
-    shop.post::<Value>("/apps", json!({"name": "bank"}));
+    shop.add_app("bank");
     shop.sql(
         "WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 2500)
          INSERT INTO audit_entries SELECT CAST(n AS bigint) * 4194304 + n % 3, n % 3, 'default', 1735689600000 + n,
@@ -44,6 +44,27 @@ fn every_combination_of_filters_gives_what_a_plain_scan_does() {
     }
     assert_mentions(&shop.send("GET", "/audit?cursor=later", "").refused(400), &["cursor"]);
     assert_mentions(&shop.send("GET", "/audit.csv?action=fly", "").refused(400), &["action", "trigger"]);
+}
+
+#[test]
+fn a_rare_filter_beside_a_very_common_one_finds_all_that_both_match() {
+    let shop = Shop::start();
+    shop.add_app("bank");
+    shop.sql(
+        "WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 12000)
+         INSERT INTO audit_entries SELECT CAST(n AS bigint) * 4194304, CASE WHEN n % 4000 = 0 THEN 2 ELSE 1 END, '',
+             1735689600000 + n, CASE WHEN n % 3000 = 0 THEN 'mei' ELSE 'ci' END, 'user', 'trigger', 'job', 'poll', NULL,
+             '{}', '' FROM numbers",
+    );
+    for (query, count) in [
+        ([("name", "poll"), ("actor", "mei")], 4),
+        ([("name", "poll"), ("app", "bank")], 3),
+        ([("actor", "ci"), ("app", "bank")], 2),
+        ([("name", "poll"), ("subject", "application")], 0),
+    ] {
+        let page = shop.page::<AuditEntry>("/audit", &query);
+        assert_eq!((page.items.len() as u64, page.total), (count, Some(count)), "{query:?}");
+    }
 }
 
 #[test]

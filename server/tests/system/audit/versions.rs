@@ -13,7 +13,7 @@ fn changed_lines(shop: &Shop, path: &str) -> Vec<String> {
 #[test]
 fn any_two_versions_differ_line_by_line() {
     let shop = Shop::start();
-    shop.post::<Value>("/apps", json!({"name": "bank"}));
+    shop.add_app("bank");
     shop.put::<Value>("/apps/bank/jobs/pay", json!({"handler": "of another application"}));
     for (middle, rate) in [("one", "0.10"), ("二", "0.10"), ("three", "0.1")] {
         let script = json!({"interpreter": "sh", "source": format!("begin\n{middle}\nend\n")});

@@ -18,7 +18,7 @@ fn the_trail_shows_only_what_the_caller_may_see() {
     let shop = Shop::start();
     shop.post::<Value>("/namespaces", json!({"name": "west"}));
     shop.put::<Value>("/calendars/western?namespace=west", "");
-    shop.post::<Value>("/apps", json!({"name": "bank"}));
+    shop.add_app("bank");
     shop.put::<Value>("/apps/bank/jobs/vault", json!({"handler": "a"}));
     shop.put::<Value>("/calendars/days", "");
     shop.post::<Value>("/users", json!({"name": "mei"}));
@@ -42,7 +42,7 @@ fn the_trail_shows_only_what_the_caller_may_see() {
     viewer.send("POST", "/apps/shop/jobs/pay/versions/1/restore", "").refused(403);
 
     let nodes = json!([{"name": "a", "app": "bank", "job": "vault", "params": "hush"}]);
-    shop.put::<Value>("/apps/shop/workflows/flow", json!({"nodes": nodes}));
+    shop.draw("flow", nodes);
     let version = of_shop.get::<Value>("/apps/shop/workflows/flow/versions/1").to_string();
     assert!(["bank", "vault", "hush"].iter().all(|hidden| !version.contains(hidden)), "{version}");
     assert!(of_shop.send("POST", "/apps/shop/workflows/flow/versions/1/restore", "").status >= 400);

@@ -1,6 +1,6 @@
 //! Any server takes any call.
 
-use fanfold_model::{Cluster, IssuedKey, OldKey, WorkflowRun};
+use fanfold_model::{Cluster, IssuedKey, OldKey};
 use fanfold_testbed::TOKEN;
 
 use super::Pair;
@@ -43,7 +43,7 @@ fn a_change_of_rights_or_keys_on_one_server_holds_on_the_other_at_once() {
 #[test]
 fn applications_are_spread_and_a_workflow_spans_their_owners() {
     let pair = Pair::start();
-    let bank: IssuedKey = pair.post("/apps", json!({"name": "bank"}));
+    let bank_key = pair.add_app("bank");
     let owned = eventually("each server owns one", || {
         let servers = pair.get::<Cluster>("/cluster").servers;
         Some(Vec::from_iter(servers.into_iter().map(|server| server.applications.concat())))
@@ -51,13 +51,13 @@ fn applications_are_spread_and_a_workflow_spans_their_owners() {
     });
     assert_eq!(owned, ["shop", "bank"]);
 
-    let _workers = [pair.worker(8), pair.spawn_worker(&[("FANFOLD_KEY", &bank.worker_key)])];
+    let _workers = [pair.worker(8), pair.spawn_worker(&[("FANFOLD_KEY", &bank_key)])];
     pair.save_job("a", json!({"handler": "chain-a"}));
     pair.put::<Value>("/apps/bank/jobs/b", json!({"mode": "map_reduce", "handler": "chain-b"}));
     let nodes = json!([{"name": "a", "job": "a"}, {"name": "b", "app": "bank", "job": "b", "after": ["a"]}]);
-    pair.put::<Value>("/apps/shop/workflows/chain", json!({"nodes": nodes}));
-    let started: WorkflowRun = pair.post("/apps/shop/workflows/chain/runs", "");
-    let ended: WorkflowRun = pair.get(&format!("/workflow-runs/{}?wait=60s", started.id));
+    pair.draw("chain", nodes);
+    let started = pair.start_flow("chain", "");
+    let ended = pair.flow_ended(started);
     assert_eq!((ended.state, ended.nodes[1].result.as_str()), (RunState::Succeeded, "520"));
 }
 

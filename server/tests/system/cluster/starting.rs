@@ -14,7 +14,7 @@ fn spawn_at(url: &str) -> Server {
 }
 
 /// The output of a server that must not start.
-fn refusal_of(url: &str) -> String {
+fn refusal_at(url: &str) -> String {
     let mut server = spawn_at(url);
     assert!(!server.process.wait().success());
     server.process.output()
@@ -57,11 +57,11 @@ fn tls_is_used_and_the_certificate_is_checked() {
     let database = postgres.database();
     let trusting =
         |name| format!("{}?sslmode=verify-full&sslrootcert={}/{name}.crt", database.url(), own.path().display());
-    assert_mentions(&refusal_of(&format!("{}?sslmode=disable", database.url())), &["no encryption"]);
-    assert_mentions(&refusal_of(&trusting("another")), &["certificate"]);
+    assert_mentions(&refusal_at(&format!("{}?sslmode=disable", database.url())), &["no encryption"]);
+    assert_mentions(&refusal_at(&trusting("another")), &["certificate"]);
     works_at(&trusting("server"));
 
-    assert_mentions(&refusal_of(&as_if_remote(&database)), &["UnknownIssuer", "sslrootcert=FILE"]);
+    assert_mentions(&refusal_at(&as_if_remote(&database)), &["UnknownIssuer", "sslrootcert=FILE"]);
     spawn_at(&format!("{}&sslrootcert={}/server.crt", as_if_remote(&database), own.path().display()))
         .wait_until_ready();
 }
@@ -75,7 +75,7 @@ fn as_if_remote(database: &Database) -> String {
 fn another_machines_database_without_tls_is_refused_unless_a_mode_allows_it() {
     let database = new_database();
     let url = as_if_remote(&database);
-    assert_mentions(&refusal_of(&url), &["does not support TLS", "sslmode=disable"]);
+    assert_mentions(&refusal_at(&url), &["does not support TLS", "sslmode=disable"]);
     spawn_at(&format!("{url}&sslmode=disable")).wait_until_ready();
     Server::start_on(binary(), None, |launch| launch.args(["--database-url", &url]).env("PGSSLMODE", "prefer"));
 }
@@ -121,15 +121,12 @@ fn all_data_moves_from_sqlite_and_a_live_run_goes_on() {
 
     let (database, data): (Arc<Database>, _) = (new_database(), shop.data().to_owned());
     let move_data = || {
-        let mut moving = Process::spawn(
-            command(binary()).args(["move-to-postgres", "--database-url", &database.url(), "--data"]).arg(&data),
-        );
-        (moving.wait().success(), moving.output())
+        outcome_of(command(binary()).args(["move-to-postgres", "--database-url", &database.url(), "--data"]).arg(&data))
     };
-    assert!(matches!(move_data(), (false, output) if output.contains("in use")));
+    assert_mentions(&move_data().unwrap_err(), &["in use"]);
     shop.process.kill();
-    assert!(move_data().0);
-    assert!(matches!(move_data(), (false, output) if output.contains("Give an empty one")));
+    move_data().unwrap();
+    assert_mentions(&move_data().unwrap_err(), &["Give an empty one"]);
 
     fs::remove_dir_all(&data).unwrap();
     shop.launch.env("FANFOLD_DATABASE_URL", database.url());

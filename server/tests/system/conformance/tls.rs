@@ -2,7 +2,7 @@
 
 use std::{net::TcpStream, process::Command};
 
-use fanfold_testbed::{Port, Server};
+use fanfold_testbed::Port;
 use tempfile::TempDir;
 
 use crate::support::*;
@@ -11,7 +11,7 @@ use crate::support::*;
 fn a_worker_trusts_the_given_authority_and_no_stranger() {
     let (port, folder) = (Port::reserve(), TempDir::new().unwrap());
     let url = format!("https://{}/jobs/", port.address);
-    let shop = Shop::on(Server::start(binary(), &["--public-url", &url]));
+    let shop = Shop::with(&["--public-url", &url]);
     let mut launch = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/serve-nginx"));
     let mut nginx =
         Process::spawn(launch.arg(folder.path()).args([port.address, shop.address].map(|it| it.to_string())));

@@ -1,19 +1,17 @@
 //! Users come and go, and the installation always keeps an admin.
 
 use fanfold_model::User;
-use fanfold_testbed::{PASSWORD, Server, command};
+use fanfold_testbed::{PASSWORD, command};
 
 use super::events_until_the_end;
 use crate::support::*;
 
-/// Runs `fanfold reset-password` beside the running server.
+/// Runs `fanfold reset-password` beside the running server, and gives the new password.
 fn reset(shop: &Shop, user: &[&str]) -> Result<String, String> {
     let mut reset = command(binary());
     reset.arg("reset-password").args(user).arg("--data").arg(shop.data());
-    let output =
-        reset.envs(shop.database.iter().map(|database| ("FANFOLD_DATABASE_URL", database.url()))).output().unwrap();
-    let last_word = String::from_utf8(output.stdout).unwrap().split_whitespace().last().map(str::to_owned);
-    last_word.filter(|_| output.status.success()).ok_or_else(|| String::from_utf8(output.stderr).unwrap())
+    reset.envs(shop.database.iter().map(|database| ("FANFOLD_DATABASE_URL", database.url())));
+    outcome_of(&mut reset).map(|output| output.split_whitespace().last().unwrap().to_owned())
 }
 
 #[test]
@@ -97,12 +95,12 @@ fn a_lost_password_is_reset_while_the_server_runs() {
     shop.post::<User>("/users", json!({"name": "ann"}));
     assert!(Person::sign_in(&shop, "ann", &reset(&shop, &["Ann"]).unwrap()).is_some());
     assert!(!shop.get::<User>("/users/ann").admin);
-    shop.post::<Value>("/apps", json!({"name": "still-writable"}));
+    shop.add_app("still-writable");
 }
 
 #[test]
 fn two_installations_share_no_credential() {
-    let shops = [(); 2].map(|()| Shop::on(Server::start(binary(), &[])));
+    let shops = [(); 2].map(|()| Shop::start());
     let tokens = shops.each_ref().map(|shop| shop.person("ann", &[("/members", "admin")]).token("role=admin"));
     assert_ne!(shops[0].key, shops[1].key);
     for (token, other) in tokens.iter().zip(shops.iter().rev()) {

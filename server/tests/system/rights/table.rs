@@ -62,12 +62,24 @@ fn send(caller: &Caller, request: &str) -> (u16, String) {
     }
 }
 
-/// What is wrong with the answers that `caller` gets.
-fn fault(world: &World, row: &Row, caller: &Caller) -> Option<String> {
-    let request = world.real(&world.with_spares(row.request));
-    let changes = || world.shop.page::<Value>("/audit", &[("limit", "1")]).total;
-    let before = (!row.allows(caller.standing)).then(changes);
-    let (status, body) = send(caller, &request);
+/// The first thing that is wrong with the answers to `row`.
+fn fault_in(world: &World, row: &Row) -> Option<String> {
+    let (allowed, refused): (Vec<_>, Vec<_>) = world.callers.iter().partition(|caller| row.allows(caller.standing));
+    let prepare = || world.real(&world.with_spares(row.request));
+    let changes = || world.shop.page::<Value>("/audit", &[("limit", "1")]).total.unwrap();
+    // A refusal uses nothing up, so one request serves for all.
+    let (request, before) = (prepare(), changes());
+    let in_spite = || format!("{} {} makes a change in spite of a refusal", row.needs, row.request);
+    refused
+        .into_iter()
+        .find_map(|caller| fault(world, row, caller, &request))
+        .or_else(|| (changes() != before).then(in_spite))
+        .or_else(|| allowed.into_iter().find_map(|caller| fault(world, row, caller, &prepare())))
+}
+
+/// What is wrong with the answer that `caller` gets.
+fn fault(world: &World, row: &Row, caller: &Caller, request: &str) -> Option<String> {
+    let (status, body) = send(caller, request);
     let is_outsider = matches!(caller.standing, Standing::NoCredentials | Standing::Stranger | Standing::Neighbour);
     let is_right = match caller.standing {
         _ if row.needs == "anyone" => status < 500 && status != 403,
@@ -75,7 +87,7 @@ fn fault(world: &World, row: &Row, caller: &Caller) -> Option<String> {
         standing if row.allows(standing) => status <= 400 || status == 409,
         Standing::NoCredentials => status == 401,
         _ if is_outsider && row.needs.starts_with("app:") => {
-            status == 404 && send(caller, &world.ghostly(&request)) == (404, world.ghostly(&body))
+            status == 404 && send(caller, &world.ghostly(request)) == (404, world.ghostly(&body))
         }
         _ if row.needs == "member" || row.request.contains("{spare_token}") => status == 403 || status == 404,
         _ => status == 403,
@@ -83,7 +95,6 @@ fn fault(world: &World, row: &Row, caller: &Caller) -> Option<String> {
     let fault = match is_right {
         false => "the wrong answer",
         true if is_outsider && body.contains("shop") && !request.contains("shop") => "a leak",
-        true if before.is_some_and(|before| before != changes()) => "a change in spite of the refusal",
         true => return None,
     };
     Some(format!("{} {} as {:?} gives {fault}: {status} {body:.300}", row.needs, row.request, caller.standing))
@@ -123,8 +134,6 @@ fn every_way_in_admits_exactly_the_roles_of_its_row() {
     let covered = BTreeSet::from_iter(rows.iter().filter_map(|row| way_of(row, &ways)));
     let missing = ways.iter().filter(|way| !covered.contains(way));
     let mut faults = Vec::from_iter(missing.map(|way| format!("{way} has no row in {TABLE}")));
-    for row in &rows {
-        faults.extend(world.callers.iter().find_map(|caller| fault(&world, row, caller)));
-    }
+    faults.extend(rows.iter().filter_map(|row| fault_in(&world, row)));
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }

@@ -15,7 +15,7 @@ fn with_bank() -> (Shop, Process, Client) {
 
 fn add_bank(shop: Shop) -> (Shop, Process, Client) {
     let worker = shop.worker("one", 8);
-    shop.post::<Value>("/apps", json!({"name": "bank"}));
+    shop.add_app("bank");
     shop.save_job("shop-orders", json!({"mode": "map_reduce", "handler": "orders"}));
     let ann = shop.person("ann", &[("/apps/bank/members", "developer")]).token("role=developer");
     (shop, worker, ann)
@@ -57,8 +57,8 @@ fn a_workflow_shows_nothing_of_an_application_that_the_reader_cannot_see() {
             .ok::<Value>();
         save(&shop, "outer", &json!({"name": "nest", "workflow": "inner"})).ok::<Value>();
         let outer = shop.post::<WorkflowRun>("/apps/bank/workflows/outer/runs", "").id;
-        let inner = shop.get::<WorkflowRun>(&format!("/workflow-runs/{outer}?wait=60s")).nodes[0].run.unwrap();
-        let run = shop.get::<WorkflowRun>(&format!("/workflow-runs/{inner}")).nodes[0].run.unwrap().to_string();
+        let inner = shop.flow_ended(outer).nodes[0].run.unwrap();
+        let run = shop.flow(inner).nodes[0].run.unwrap().to_string();
         for path in [format!("/workflow-runs/{outer}"), format!("/workflow-runs/{inner}")] {
             assert_mentions(&shop.send("GET", &path, "").text, &[secret]);
         }
@@ -128,7 +128,7 @@ fn a_job_names_no_hidden_workflow_that_uses_it() {
     let bob = shop.person("bob", &[("/apps/shop/members", "developer")]).token("role=developer");
     save(&shop, "bank-flow", &calling("shop")).ok::<Value>();
     let flow = shop.post::<WorkflowRun>("/apps/bank/workflows/bank-flow/runs", "").id;
-    let run = shop.get::<WorkflowRun>(&format!("/workflow-runs/{flow}?wait=60s")).nodes[0].run.unwrap();
+    let run = shop.flow_ended(flow).nodes[0].run.unwrap();
     let replies = |client: &Client| {
         let (one, rerun) = (format!("/runs/{run}"), format!("/runs/{run}/rerun"));
         [("GET", one.as_str()), ("GET", "/runs"), ("POST", &rerun), ("DELETE", "/apps/shop/jobs/shop-orders")]

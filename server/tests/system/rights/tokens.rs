@@ -15,7 +15,7 @@ fn reach(client: &Client, app: &str) -> [u16; 3] {
 
 fn shop_and_bank() -> Shop {
     let shop = Shop::start();
-    shop.post::<Value>("/apps", json!({"name": "bank"}));
+    shop.add_app("bank");
     for app in ["shop", "bank"] {
         shop.put::<Value>(&format!("/apps/{app}/jobs/job"), json!({"handler": "a"}));
     }

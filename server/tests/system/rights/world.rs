@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use fanfold_model::{IssuedToken, Role, WorkflowRun};
-use fanfold_testbed::{Client, PASSWORD, Port, Server};
+use fanfold_model::{IssuedToken, Role};
+use fanfold_testbed::{Client, PASSWORD, Port};
 
 use crate::support::*;
 
@@ -53,9 +53,9 @@ fn rule() -> Value {
 impl World {
     pub fn new() -> Self {
         let hook = Port::reserve();
-        let shop = Shop::on(Server::start(binary(), &["--allow-alerts-to", &format!("http://{}", hook.address)]));
+        let shop = Shop::with(&["--allow-alerts-to", &format!("http://{}", hook.address)]);
         let worker = shop.worker("one", 8);
-        shop.post::<Value>("/apps", json!({"name": "bank"}));
+        shop.add_app("bank");
         shop.post::<Value>("/namespaces", json!({"name": "elsewhere"}));
         shop.post::<Value>("/users", json!({"name": "spare"}));
         shop.put::<Value>("/calendars/days", "");
@@ -66,7 +66,7 @@ impl World {
         shop.put::<Value>("/channels/hook", channel(&hook));
         shop.put::<Value>("/alert-rules/shop-rule", rule());
         let run = shop.succeeds_with(shop.trigger("shop-orders", ""), 3).id;
-        let workflow_run = shop.post::<WorkflowRun>("/apps/shop/workflows/shop-flow/runs", "").id;
+        let workflow_run = shop.start_flow("shop-flow", "");
         // In the neighbour's own application, where it may do anything.
         let absent = |id: RunId| RunId(id.0 + 1).to_string();
         let same = |name, value: String| (name, value.clone(), value);

@@ -3,12 +3,9 @@
 
 use std::{fs, os::unix::fs::PermissionsExt, path::Path};
 
-use fanfold_model::{Run, RunId, RunState};
-use fanfold_testbed::{App, Process, command, eventually, until};
-use serde_json::json;
+use fanfold_testbed::command;
 
-use super::{bash, finish, fleet, messages, result, start};
-use crate::support::Shop;
+use super::*;
 
 /// Both grandchildren ignore SIGTERM. One is an orphan in a session of its own.
 const STUBBORN: &str = r#"trap 'echo cleaning up; exit 0' TERM
@@ -18,10 +15,10 @@ const STUBBORN: &str = r#"trap 'echo cleaning up; exit 0' TERM
     echo "folder $PWD"
 "#;
 
-fn logged(app: &App, run: RunId, prefix: &str, count: usize) -> Vec<String> {
+fn logged(shop: &Shop, run: RunId, prefix: &str, count: usize) -> Vec<String> {
     eventually("the script has told", || {
         let found =
-            Vec::from_iter(messages(app, run).iter().filter_map(|line| Some(line.strip_prefix(prefix)?.into())));
+            Vec::from_iter(shop.messages(run).iter().filter_map(|line| Some(line.strip_prefix(prefix)?.into())));
         (found.len() == count).then_some(found)
     })
 }
@@ -32,38 +29,38 @@ fn any_alive(pids: &[String]) -> bool {
 
 #[test]
 fn a_stop_ends_the_whole_tree_before_the_run() {
-    let (app, _worker) = fleet();
-    let run = start(&app, &bash("single", &format!("{STUBBORN} wait")));
-    let pids = logged(&app, run, "pid ", 2);
-    assert_eq!(app.post::<Run>(&format!("/runs/{run}/stop"), "{}").state, RunState::Stopping);
-    let ended = app.ended(run);
+    let (shop, _worker) = fleet();
+    let run = start(&shop, &bash("single", &format!("{STUBBORN} wait")));
+    let pids = logged(&shop, run, "pid ", 2);
+    assert_eq!(shop.control(run, "stop", "").state, RunState::Stopping);
+    let ended = shop.ended(run);
     assert!(!any_alive(&pids));
     assert_eq!((ended.state, ended.root.state.as_str()), (RunState::Stopped, "cancelled"));
-    assert!(messages(&app, run).contains(&"cleaning up".to_owned()));
-    assert_eq!(result(&finish(&app, &bash("single", "echo 1 > $FANFOLD_RESULT"))), "1");
+    assert!(shop.messages(run).contains(&"cleaning up".to_owned()));
+    assert_eq!(result(&finish(&shop, &bash("single", "echo 1 > $FANFOLD_RESULT"))), "1");
 }
 
 #[test]
 fn a_timeout_ends_the_whole_tree_before_the_run() {
-    let (app, _worker) = fleet();
+    let (shop, _worker) = fleet();
     let runs = [("run_timeout", RunState::TimedOut), ("task_timeout", RunState::Failed)].map(|(timeout, state)| {
         let mut config = bash("single", &format!("{STUBBORN} wait"));
         config[timeout] = json!("3s");
-        app.save_job(timeout, config);
-        (app.trigger(timeout, "{}"), state)
+        shop.save_job(timeout, config);
+        (shop.trigger(timeout, "{}"), state)
     });
     for (run, state) in runs {
-        let pids = logged(&app, run, "pid ", 2);
-        assert_eq!(app.ended(run).state, state);
+        let pids = logged(&shop, run, "pid ", 2);
+        assert_eq!(shop.ended(run).state, state);
         assert!(!any_alive(&pids));
     }
 }
 
 #[test]
 fn the_workers_death_ends_the_whole_tree_and_removes_its_files() {
-    let (app, mut worker) = fleet();
-    let run = start(&app, &bash("single", &format!("{STUBBORN} wait")));
-    let (pids, folder) = (logged(&app, run, "pid ", 2), logged(&app, run, "folder ", 1).remove(0));
+    let (shop, mut worker) = fleet();
+    let run = start(&shop, &bash("single", &format!("{STUBBORN} wait")));
+    let (pids, folder) = (logged(&shop, run, "pid ", 2), logged(&shop, run, "folder ", 1).remove(0));
     let private = Path::new(&folder).parent().unwrap();
     assert_eq!(fs::metadata(private).unwrap().permissions().mode() & 0o777, 0o700);
     worker.kill();
@@ -72,35 +69,36 @@ fn the_workers_death_ends_the_whole_tree_and_removes_its_files() {
 
 #[test]
 fn what_a_script_leaves_behind_is_removed() {
-    let (app, _worker) = fleet();
-    let run = finish(&app, &bash("single", &format!("{STUBBORN} echo 1 > $FANFOLD_RESULT")));
+    let (shop, _worker) = fleet();
+    let run = finish(&shop, &bash("single", &format!("{STUBBORN} echo 1 > $FANFOLD_RESULT")));
     assert_eq!(result(&run), "1");
-    assert!(!any_alive(&logged(&app, run.id, "pid ", 2)));
-    assert!(!Path::new(&logged(&app, run.id, "folder ", 1)[0]).exists());
-    assert!(messages(&app, run.id).last().unwrap().contains("left running"));
+    assert!(!any_alive(&logged(&shop, run.id, "pid ", 2)));
+    assert!(!Path::new(&logged(&shop, run.id, "folder ", 1)[0]).exists());
+    assert!(shop.messages(run.id).last().unwrap().contains("left running"));
 }
 
 #[test]
 fn no_key_is_in_view_of_a_script() {
-    let app = Shop::start();
-    let joined = format!("--key={}", app.key);
-    for (options, variable) in [(&["--key", &app.key][..], ""), (&[&joined], ""), (&[], &app.key)] {
-        let mut launch = command(&app.binary);
-        launch.args(["worker", "--server", &app.url, "--allow-scripts"]).args(options);
+    let shop = Shop::start();
+    let joined = format!("--key={}", shop.key);
+    for (options, variable) in [(&["--key", &shop.key][..], ""), (&[&joined], ""), (&[], &shop.key)] {
+        let mut launch = command(&shop.binary);
+        launch.args(["worker", "--server", &shop.url, "--allow-scripts"]).args(options);
         launch.env("FANFOLD_KEY", variable).env("FANFOLD_ADMIN_TOKEN", "a-stray-token").env("FANFOLD_SLOTS", "3");
         let mut worker = Process::spawn(launch.env("REGION", "east"));
-        assert_eq!(app.connected(&worker).info.slots, 3);
+        assert_eq!(shop.connected(&worker).info.slots, 3);
 
         let source = format!("cat /proc/{{$$,$PPID,{}}}/{{environ,cmdline}} | tr '\\0' '\\n'", worker.id());
-        let seen = messages(&app, finish(&app, &bash("single", &source)).id);
+        let seen = shop.messages(finish(&shop, &bash("single", &source)).id);
         assert!(
             ["REGION=east", "script-keeper", "--allow-scripts"].iter().all(|line| seen.contains(&line.to_string()))
         );
-        assert!(!seen.iter().any(|line| line.contains(&app.key) || line.contains("a-stray-token")));
+        assert!(!seen.iter().any(|line| line.contains(&shop.key) || line.contains("a-stray-token")));
 
         // A script can start a worker of its own, whose options none of its variables sets.
-        let help = String::from_utf8(command(&app.binary).args(["worker", "--help"]).output().unwrap().stdout).unwrap();
-        let own = messages(&app, finish(&app, &bash("single", "env | grep -o '^FANFOLD_[A-Z_]*'")).id);
+        let help =
+            String::from_utf8(command(&shop.binary).args(["worker", "--help"]).output().unwrap().stdout).unwrap();
+        let own = shop.messages(finish(&shop, &bash("single", "env | grep -o '^FANFOLD_[A-Z_]*'")).id);
         assert!(own.len() > 10 && help.contains("FANFOLD_SLOTS"));
         assert!(!own.iter().any(|name| help.contains(name)), "{own:?}");
         worker.terminate();

@@ -5,7 +5,7 @@ use std::{
     process::{Command, Output},
 };
 
-use fanfold_testbed::{TOKEN, command};
+use fanfold_testbed::{Process, TOKEN, command};
 
 use super::{Shop, binary};
 
@@ -34,6 +34,19 @@ impl Printed {
         assert_eq!(self.status, Some(status), "{}{}", self.out, self.err);
         self.err
     }
+}
+
+/// All that a command prints, as an error if it fails.
+#[track_caller]
+pub fn outcome_of(command: &mut Command) -> Result<String, String> {
+    let mut process = Process::spawn(command);
+    if process.wait().success() { Ok(process.output()) } else { Err(process.output()) }
+}
+
+/// All that a command prints, which must fail.
+#[track_caller]
+pub fn refusal_of(command: &mut Command) -> String {
+    outcome_of(command).expect_err("the command must fail")
 }
 
 impl Shop {

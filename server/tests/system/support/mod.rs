@@ -1,6 +1,7 @@
 //! A server with the application `shop`, and workers whose handlers do what a test scripts.
 
 mod command_line;
+mod flows;
 mod ledger;
 mod person;
 mod relay;
@@ -15,6 +16,7 @@ use std::{
     path::Path,
 };
 
+use fanfold_model::IssuedKey;
 pub use fanfold_model::{
     AttemptState, LogLine, Run, RunId, RunState, Subtask, SubtaskDetail, TaskKind, TaskState, WaitReason,
 };
@@ -24,7 +26,8 @@ pub use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub use self::{
-    command_line::Printed,
+    command_line::{Printed, outcome_of, refusal_of},
+    flows::states,
     ledger::{Entry, Event, Ledger},
     person::{Person, USERS_PASSWORD},
     relay::{Relay, open_socket},
@@ -49,7 +52,7 @@ pub fn make_certificate(folder: &Path, name: &str) {
         "basicConstraints=critical,CA:FALSE",
     ]);
     openssl.args(["-keyout", &format!("{name}.key"), "-out", &format!("{name}.crt")]).current_dir(folder);
-    assert!(Process::spawn(&mut openssl).wait().success());
+    outcome_of(&mut openssl).unwrap();
 }
 
 pub struct Shop {
@@ -60,11 +63,16 @@ pub struct Shop {
 
 impl Shop {
     pub fn start() -> Self {
-        Self::on(Server::start(binary(), &[]))
+        Self::with(&[])
+    }
+
+    /// Its server has these options.
+    pub fn with(options: &[&str]) -> Self {
+        Self::on(Server::start(binary(), options))
     }
 
     pub fn with_lease(lease: &str) -> Self {
-        Self::on(Server::start(binary(), &["--worker-lease", lease]))
+        Self::with(&["--worker-lease", lease])
     }
 
     /// For what only SQLite has.
@@ -82,6 +90,12 @@ impl Shop {
         let shop = Self::start();
         let worker = shop.worker("one", 8);
         (shop, worker)
+    }
+
+    /// Registers another application, and gives its worker key.
+    #[track_caller]
+    pub fn add_app(&self, name: &str) -> String {
+        self.post::<IssuedKey>("/apps", json!({"name": name})).worker_key
     }
 
     /// Saves a job of the scripted handler. It is `map_reduce` unless `policies` say otherwise.
@@ -179,6 +193,11 @@ impl Shop {
 
     pub fn logs(&self, id: RunId, query: &[(&str, &str)]) -> Vec<LogLine> {
         self.all(&format!("/runs/{id}/logs"), query)
+    }
+
+    /// Of all the run's log lines.
+    pub fn messages(&self, id: RunId) -> Vec<String> {
+        messages(self.logs(id, &[]))
     }
 
     /// The method and a path of every operation in the OpenAPI document, with `x` for each name and id.

@@ -128,7 +128,7 @@ fn random_graphs_end_as_the_model_says_through_kills_and_a_resume() {
     let (mut shop, _worker) = workshop();
     let mut flows = Vec::from_iter((0..GRAPHS).map(|seed| {
         let graph = random_graph(&mut Dice(seed));
-        shop.draw(&format!("flow-{seed}"), &nodes_of(&graph));
+        shop.draw(&format!("flow-{seed}"), nodes_of(&graph));
         (Model(vec![(NodeState::Waiting, 0); graph.len()]), graph)
     }));
     let ids = Vec::from_iter((0..GRAPHS).map(|seed| shop.start_flow(&format!("flow-{seed}"), json!({"params": true}))));

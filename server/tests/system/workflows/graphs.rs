@@ -30,7 +30,7 @@ fn a_join_runs_once_with_both_results_in_every_task() {
     let exact = "9007199254740993";
     shop.draw(
         "flow",
-        &[
+        [
             json!({"name": "A", "job": "shards"}),
             node("B", &[], [Gate(1), gives(exact)]),
             json!({"name": "C", "job": "map", "after": ["A", "B"], "params": sees}),
@@ -103,20 +103,15 @@ fn an_early_failure_whose_edge_is_not_taken_does_not_silence_a_later_one() {
 #[test]
 fn a_node_runs_in_another_application() {
     let (shop, _worker) = workshop();
-    let key = shop.post::<Value>("/apps", json!({"name": "bank"}))["worker_key"].as_str().unwrap().to_owned();
+    let key = shop.add_app("bank");
     shop.put::<Value>("/apps/bank/jobs/pass", json!({"handler": "chain-c"}));
     let id = shop.launch_flow(&[
         node("A", &[], [gives(7)]),
         json!({"name": "B", "app": "bank", "job": "pass", "after": ["A"]}),
         node("C", &["B"], [ReturnInputs]),
     ]);
-    let waiting = run_of(
-        &eventually("B has its run", || {
-            Some(shop.get::<WorkflowRun>(&format!("/workflow-runs/{id}")))
-                .filter(|run| node_of(run, "B").waiting_for.is_some())
-        }),
-        "B",
-    );
+    let has_its_run = |run: &WorkflowRun| node_of(run, "B").waiting_for.is_some();
+    let waiting = run_of(&eventually("B has its run", || Some(shop.flow(id)).filter(has_its_run)), "B");
     assert_eq!(shop.held_up_by(waiting, WaitReason::NoWorker).app, "bank");
     let _banker = shop.spawn_worker(&[("FANFOLD_KEY", &key)]);
     assert_eq!(value(&shop.flow_ends(id, RunState::Succeeded).result), json!([{"B": 7}, null]));
@@ -125,8 +120,8 @@ fn a_node_runs_in_another_application() {
 #[test]
 fn a_nested_workflow_takes_the_inputs_of_its_node_and_is_repaired_with_it() {
     let (shop, _worker) = workshop();
-    shop.draw("inner", &[node("first", &[], []), node("last", &[], [Step::fail("no").until(1), ReturnInputs])]);
-    shop.draw("flow", &[node("A", &[], [gives(1)]), json!({"name": "B", "workflow": "inner", "after": ["A"]})]);
+    shop.draw("inner", [node("first", &[], []), node("last", &[], [Step::fail("no").until(1), ReturnInputs])]);
+    shop.draw("flow", [node("A", &[], [gives(1)]), json!({"name": "B", "workflow": "inner", "after": ["A"]})]);
     let id = shop.start_flow("flow", json!({"params": "eod"}));
     let inner = run_of(&shop.flow_ends(id, RunState::Failed), "B");
     assert_eq!(shop.flow_ends(inner, RunState::Failed).part_of.unwrap().workflow_run, id);

@@ -33,20 +33,6 @@ fn workshop() -> (Shop, Process) {
 }
 
 impl Shop {
-    fn try_workflow(&self, name: &str, config: Value) -> Reply {
-        self.send("PUT", &format!("/apps/shop/workflows/{name}"), config)
-    }
-
-    #[track_caller]
-    fn draw(&self, name: &str, nodes: &[Value]) {
-        self.try_workflow(name, json!({"nodes": nodes})).ok::<Value>();
-    }
-
-    #[track_caller]
-    fn start_flow(&self, name: &str, trigger: Value) -> RunId {
-        self.post::<WorkflowRun>(&format!("/apps/shop/workflows/{name}/runs"), trigger).id
-    }
-
     /// Saves the workflow `flow` and triggers it.
     #[track_caller]
     fn launch_flow(&self, nodes: &[Value]) -> RunId {
@@ -54,17 +40,10 @@ impl Shop {
         self.start_flow("flow", json!({}))
     }
 
-    #[track_caller]
-    fn flow_ends(&self, id: RunId, state: RunState) -> WorkflowRun {
-        let run: WorkflowRun = self.get(&format!("/workflow-runs/{id}?wait=60s"));
-        assert_eq!(run.state, state, "{:?} with {}", run.error, states(&run));
-        run
-    }
-
     /// Waits until the nodes' states read as `expected`.
     #[track_caller]
     fn flow_shows(&self, id: RunId, expected: &str) -> WorkflowRun {
-        eventually(expected, || Some(self.get(&format!("/workflow-runs/{id}"))).filter(|run| states(run) == expected))
+        eventually(expected, || Some(self.flow(id)).filter(|run| states(run) == expected))
     }
 
     fn try_steer(&self, id: RunId, action: &str, body: Value) -> Reply {
@@ -83,10 +62,6 @@ impl Shop {
         nodes.sort();
         nodes.join(" ")
     }
-}
-
-fn states(run: &WorkflowRun) -> String {
-    Vec::from_iter(run.nodes.iter().map(|node| format!("{}:{}", node.name, node.state))).join(" ")
 }
 
 #[track_caller]

@@ -19,7 +19,7 @@ fn resuming_runs_only_what_failed_on_the_graph_that_the_run_began_with() {
     assert_eq!(shop.flow_shows(id, "A:succeeded B:failed C:running D:blocked E:waiting").state, RunState::Running);
     shop.ledger.open(2);
     assert_eq!(states(&shop.flow_ends(id, RunState::Failed)), "A:succeeded B:failed C:succeeded D:blocked E:succeeded");
-    shop.draw("flow", &[node("Z", &[], [])]);
+    shop.draw("flow", [node("Z", &[], [])]);
     shop.ledger.open(1);
     shop.steer(id, "resume");
     let run = shop.flow_ends(id, RunState::Succeeded);
@@ -31,7 +31,7 @@ fn resuming_runs_only_what_failed_on_the_graph_that_the_run_began_with() {
 #[test]
 fn a_stop_reaches_the_running_nodes_and_a_resume_carries_on() {
     let (shop, _worker) = workshop();
-    shop.draw("inner", &[node("deep", &[], [Gate(1)])]);
+    shop.draw("inner", [node("deep", &[], [Gate(1)])]);
     let id = shop.launch_flow(&[
         node("A", &[], []),
         node("B", &["A"], [Gate(1)]),

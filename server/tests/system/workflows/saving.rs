@@ -31,8 +31,8 @@ fn a_long_and_deep_condition_is_decided() {
 #[test]
 fn workflows_cannot_contain_each_other_and_what_they_use_cannot_be_deleted() {
     let (shop, _worker) = workshop();
-    shop.draw("inner", &[node("A", &[], [])]);
-    shop.draw("outer", &[json!({"name": "down", "workflow": "inner"})]);
+    shop.draw("inner", [node("A", &[], [])]);
+    shop.draw("outer", [json!({"name": "down", "workflow": "inner"})]);
     let cycle = shop.try_workflow("inner", json!({"nodes": [{"name": "up", "workflow": "outer"}]}));
     assert_mentions(&cycle.refused(400), &["inner (up)", "outer (down)"]);
 
@@ -47,7 +47,7 @@ fn workflows_cannot_contain_each_other_and_what_they_use_cannot_be_deleted() {
 #[test]
 fn a_workflow_that_was_read_can_be_sent_back_and_keeps_apart_from_a_job_of_its_name() {
     let (shop, _worker) = workshop();
-    shop.draw("step", &[node("A", &[], [])]);
+    shop.draw("step", [node("A", &[], [])]);
     let read: Value = shop.get("/apps/shop/workflows/step");
     assert_eq!(shop.put::<Value>("/apps/shop/workflows/step?if_version=1", &read)["nodes"], read["nodes"]);
     shop.send("PUT", "/apps/shop/workflows/step?if_version=0", &read).refused(409);
