@@ -1,11 +1,10 @@
-import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
-import { createServer, type IncomingMessage } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage } from "node:http";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test as base, expect } from "@playwright/test";
 import { example, examples, pages, ROOT } from "../support/docs";
+import { listen } from "../support/listen";
 import { SIGN_IN, Terminal } from "../support/terminal";
 
 /** The examples that this file does not run, and why. */
@@ -31,15 +30,14 @@ const test = base.extend<{ terminal: Terminal; site: Site }>({
   // eslint-disable-next-line no-empty-pattern -- As above.
   site: async ({}, use) => {
     const requests: Site["requests"] = [];
-    const server = createServer((request, reply) => {
+    const { origin, close } = await listen((request, reply) => {
       void text(request).then((body) => {
         requests.push({ url: request.url, headers: request.headers, body });
         reply.end('{"code": 0}');
       });
     });
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    await use({ origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, requests });
-    server.close();
+    await use({ origin, requests });
+    close();
   },
 });
 
