@@ -9,6 +9,7 @@ mod events;
 mod http;
 mod listener;
 mod logging;
+mod memory;
 mod monitoring;
 mod peer_route;
 mod proxy;
@@ -22,9 +23,6 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::cli::{Cli, Command};
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     if let Some(served) = fanfold_agent::serve_if_keeper() {

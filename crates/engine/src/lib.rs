@@ -33,6 +33,7 @@ use std::{
 };
 
 use fanfold_model::{Calendar, Millis, RunId, Serial, WorkerId};
+use fanfold_protocol::Table;
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -46,7 +47,7 @@ use crate::{
     worker::LiveWorker,
 };
 pub use crate::{
-    alerts::{DeadlineInquiry, Elsewhere, Inquiry},
+    alerts::{DeadlineInquiry, Elsewhere, Inquiry, OwedSuccess},
     files::{FilePart, NewDefinition},
     job::Calendars,
     jobs::{check_job, check_timing},
@@ -133,6 +134,17 @@ impl Engine {
     /// How overdue the oldest tick is that this turn has left for the next.
     pub fn tick_backlog(&self) -> Option<Millis> {
         self.ticks.first().map(|tick| self.out.now.wall - tick.0).filter(|overdue| *overdue >= 0)
+    }
+
+    /// Whether this turn has only heard of runs that are a few quick subtasks away from their reduce or their end.
+    pub fn awaits_only_last_outcomes(&self) -> bool {
+        let is_nearly_mapped = |id| self.runs.get(id).is_some_and(|run| run.is_nearly_mapped());
+        !self.changed_runs.is_empty() && self.hungry_runs.is_empty() && self.changed_runs.iter().all(is_nearly_mapped)
+    }
+
+    /// The one block of a small run, with every ended attempt at its subtasks.
+    pub fn small_run(&self, id: RunId) -> Option<(BlockRecord, Table)> {
+        self.runs.get(&id)?.only_block()
     }
 
     pub fn has_run(&self, id: RunId) -> bool {

@@ -47,6 +47,11 @@ impl Started {
     }
 }
 
+/// A change that `author` has asked for, whose entries of the audit trail commit with it.
+fn by<T>(author: Author, change: impl FnOnce(&mut Engine) -> T) -> impl FnOnce(&mut Engine) -> T {
+    |engine| engine.on_behalf_of(author, change)
+}
+
 /// The engine does not know a run that could not be read back, and reading it here says why.
 async fn check_readable(app: &App, run: RunId) -> Result<()> {
     if let Some(record) = app.store.run(run).await? {
@@ -99,7 +104,7 @@ operations! {
 
     Safe fn set_max_runs(app, owner, max_runs: Option<u32>, author: Author) -> () {
         let name = app.name().to_owned();
-        owner.apply_for(author, None, move |engine| engine.set_max_runs(&name, max_runs)).await
+        owner.apply(None, by(author, move |engine| engine.set_max_runs(&name, max_runs))).await
     }
 
     Safe fn workers(_, owner) -> Vec<Worker> {
@@ -112,7 +117,7 @@ operations! {
     }
 
     Safe fn drain(_, owner, worker: String, draining: bool, author: Author) -> Worker {
-        owner.apply_for(author, None, move |engine| engine.drain(&worker, draining)).await?
+        owner.apply(None, by(author, move |engine| engine.drain(&worker, draining))).await?
     }
 
     /// Closes every worker's connection, so that each must show its key again.
@@ -155,7 +160,7 @@ operations! {
             engine.save_job(&key, config, graph, save, &dates)?;
             Definition::of(engine, &app, &key)
         };
-        owner.apply_for(author, None, save).await?
+        owner.apply(None, by(author, save)).await?
     }
 
     /// Saves the application's part of an accepted file, if there is one.
@@ -164,7 +169,7 @@ operations! {
     }
 
     Safe fn declare(_, owner, job: String, config: Box<JobConfig>, author: Author) -> bool {
-        owner.apply_for(author, None, move |engine| engine.declare_job(&job, *config)).await?
+        owner.apply(None, by(author, move |engine| engine.declare_job(&job, *config))).await?
     }
 
     /// The caller holds the catalogue's lock, so that nothing older can follow what is read here.
@@ -176,11 +181,11 @@ operations! {
     Safe fn enable(app, owner, key: String, enabled: bool, author: Author) -> Definition {
         let app = app.name().to_owned();
         let enable = move |engine: &mut Engine| engine.enable_job(&key, enabled).and_then(|()| Definition::of(engine, &app, &key));
-        owner.apply_for(author, None, enable).await?
+        owner.apply(None, by(author, enable)).await?
     }
 
     Never fn delete(_, owner, key: String, author: Author) -> () {
-        owner.apply_for(author, None, move |engine| engine.delete_job(&key)).await?
+        owner.apply(None, by(author, move |engine| engine.delete_job(&key))).await?
     }
 
     /// In a cluster there must be an `idempotency_key`, which is what makes it safe.
@@ -190,18 +195,18 @@ operations! {
         {
             return Ok(Started { id: run, live: None });
         }
-        let trigger = |engine: &mut Engine| engine.on_behalf_of(author, move |engine| engine.trigger(&key, trigger, idempotency_key));
+        let trigger = by(author, move |engine| engine.trigger(&key, trigger, idempotency_key));
         owner.apply_and_look(None, trigger, |engine, id| id.map(|id| Started::of(engine, id))).await?
     }
 
     Never fn backfill(app, owner, key: String, backfill: Backfill, author: Author) -> Vec<BackfillDate> {
         let dates = app.store.job_dates(app.id(), &key).await?;
-        owner.apply_for(author, None, move |engine| engine.backfill(&key, backfill, &dates)).await?
+        owner.apply(None, by(author, move |engine| engine.backfill(&key, backfill, &dates))).await?
     }
 
     Never fn control(app, owner, run: RunId, control: Control, selected: Option<Vec<Range<TaskNumber>>>, author: Author) -> () {
-        let by = author.name.clone();
-        let done = owner.apply_for(author, Some(run), move |engine| engine.control(run, control, selected.as_deref(), &by)).await?;
+        let name = author.name.clone();
+        let done = owner.apply(Some(run), by(author, move |engine| engine.control(run, control, selected.as_deref(), &name))).await?;
         if done.as_ref().is_err_and(|problem| problem.kind == ProblemKind::NotFound) {
             check_readable(app, run).await?;
         }
@@ -209,8 +214,8 @@ operations! {
     }
 
     Never fn control_workflow(_, owner, run: RunId, control: WorkflowControl, author: Author) -> () {
-        let by = author.name.clone();
-        owner.apply_for(author, Some(run), move |engine| engine.control_workflow(run, control, &by)).await?
+        let name = author.name.clone();
+        owner.apply(Some(run), by(author, move |engine| engine.control_workflow(run, control, &name))).await?
     }
 
     /// For each of `runs` that has not ended, what holds it up.

@@ -21,19 +21,31 @@ pub fn pack(columns: &[&[u8]]) -> Vec<u8> {
 }
 
 /// Gives `None` for a blob that is damaged or of another format.
-pub fn unpack<const N: usize>(mut blob: &[u8]) -> Option<[Bytes; N]> {
+pub fn unpack<const N: usize>(blob: &[u8]) -> Option<[Bytes; N]> {
+    let mut columns = std::array::from_fn(|_| Bytes::new());
+    for (column, compressed) in columns.iter_mut().zip(split::<N>(blob)?) {
+        *column = decompress(compressed)?;
+    }
+    Some(columns)
+}
+
+/// Checks the blob, and gives its columns still compressed.
+pub fn split<const N: usize>(mut blob: &[u8]) -> Option<[&[u8]; N]> {
     if blob.try_get_u8().ok()? != FORMAT || blob.try_get_u32_le().ok()? != crc32fast::hash(blob) {
         return None;
     }
-    let mut columns = std::array::from_fn(|_| Bytes::new());
+    let mut columns = [&[][..]; N];
     for column in &mut columns {
         let length = blob.try_get_u32_le().ok()? as usize;
-        let compressed = blob.split_off(..length)?;
-        // The size that it claims is allocated at once.
-        (lz4_flex::block::uncompressed_size(compressed).ok()?.0 <= length * BEST_RATIO).then_some(())?;
-        *column = lz4_flex::block::decompress_size_prepended(compressed).ok()?.into();
+        *column = blob.split_off(..length)?;
     }
     Some(columns)
+}
+
+pub fn decompress(column: &[u8]) -> Option<Bytes> {
+    // The size that it claims is allocated at once.
+    (lz4_flex::block::uncompressed_size(column).ok()?.0 <= column.len() * BEST_RATIO).then_some(())?;
+    lz4_flex::block::decompress_size_prepended(column).ok().map(Bytes::from)
 }
 
 #[cfg(test)]

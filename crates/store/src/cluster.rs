@@ -1,15 +1,25 @@
 //! Which servers there are and which applications they own. PostgreSQL does all the coordinating, by its own clock.
 
+use std::time::Duration;
+
 use fanfold_model::{AppId, Millis, Serial};
 use sea_orm::{ConnectionTrait, DbBackend, EntityTrait, QueryOrder, QueryResult, Statement, Value};
+use tokio::time::timeout;
 
 use crate::{
-    Result, Store, StoredApp,
+    Result, Store, StoreError, StoredApp,
     entities::{application, server},
     postgres::connection_name,
 };
 
 const NOW: &str = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
+
+const RAISE_WITHIN: Duration = Duration::from_secs(5);
+/// A commit whose last bytes never arrive keeps its application's row locked, and none of PostgreSQL's timeouts ends it.
+const END_CUT_COMMITS: &str = "
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND usename = current_user AND application_name LIKE 'fanfold-%'
+    AND state = 'active' AND wait_event = 'ClientRead' AND xact_start < now() - interval '5s'";
 
 /// One stay of one server process in the cluster. A server that has been expelled joins again under another id.
 #[derive(Clone, Debug, PartialEq)]
@@ -106,6 +116,10 @@ impl Store {
     pub async fn raise_epoch(&self, app: AppId, member: &str) -> Result<Option<i64>> {
         let sql = "UPDATE applications SET epoch = epoch + 1 WHERE id = $1 AND owner = $2 RETURNING epoch";
         let raise = Statement::from_sql_and_values(DbBackend::Postgres, sql, [i64::from(app).into(), member.into()]);
-        Ok(self.writer.query_one_raw(raise).await?.map(|row| row.try_get_by_index(0)).transpose()?)
+        let Ok(raised) = timeout(RAISE_WITHIN, self.writer.query_one_raw(raise)).await else {
+            self.ask_cluster(END_CUT_COMMITS, []).await?;
+            return Err(StoreError::Silent);
+        };
+        Ok(raised?.map(|row| row.try_get_by_index(0)).transpose()?)
     }
 }

@@ -1,69 +1,28 @@
-//! Writing an owner's batch. SQLite's one writer puts all batches that are waiting into a single synced transaction.
+//! Writing an owner's batch, all or nothing.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc};
 
 use fanfold_engine::{AppRecord, Batch, RunRecord};
-use fanfold_model::{AppId, Serial};
-use sea_orm::{
-    ColumnTrait, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, EntityTrait, QueryFilter,
-    QueryTrait, TransactionTrait, sea_query::Expr,
-};
-use tokio::sync::{mpsc, oneshot};
+use fanfold_model::AppId;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryTrait, sea_query::Expr};
 
-use crate::{
-    Backend, Result, Store, StoreError, activity,
-    alerts::AlertRows,
-    entities::*,
-    rows, sqlite,
-    upsert::{ROWS_PER_STATEMENT, Upserts},
-};
-
-/// Only a connection whose network is cut takes this long.
-const COMMIT_WITHIN: Duration = Duration::from_secs(30);
-/// After this long without a commit, folding the write-ahead log into the database is least likely to hold one up.
-const LULL: Duration = Duration::from_millis(100);
-
-pub(crate) struct Commit {
-    rows: Rows,
-    done: oneshot::Sender<Result<()>>,
-}
-
-/// A batch, encoded and compressed.
-struct Rows {
-    app: AppId,
-    epoch: Option<i64>,
-    app_record: Option<AppRecord>,
-    versions: Vec<job_version::Model>,
-    jobs: Vec<job::Model>,
-    dates: Vec<job_date::Model>,
-    workers: Vec<worker::Model>,
-    runs: Vec<run::Model>,
-    activity: Vec<totals::Model>,
-    contents: Vec<content::Model>,
-    discarded_contents: Vec<Serial>,
-    blocks: Vec<block::Model>,
-    outcomes: Vec<outcome::Model>,
-    logs: Vec<log::Model>,
-    checkpoints: Vec<checkpoint::Model>,
-    audit: Vec<audit_entry::Model>,
-    alerts: AlertRows,
-    took_file: bool,
-    forgotten_runs: Vec<Serial>,
-}
+use crate::{Backend, Result, Store, activity, alerts, audit, entities::*, postgres_commits, rows, writes::Writes};
 
 impl Store {
     /// Returns once the batch is on disk. After an error it may or may not be.
     /// In a cluster it is written only if the application is still at `epoch`.
-    pub async fn commit(&self, app: AppId, epoch: Option<i64>, batch: &mut Batch) -> Result<()> {
-        let rows = encode(app, epoch, batch);
-        let (done, result) = oneshot::channel();
-        let commit = Commit { rows, done };
+    pub async fn commit(&self, app: AppId, epoch: Option<i64>, batch: &Batch) -> Result<()> {
+        let mut writes = Writes::new(self.writer.get_database_backend());
+        write_application(&mut writes, app, epoch, batch.app);
+        write_jobs(&mut writes, app, batch);
+        write_runs(&mut writes, app, batch);
+        write_blocks(&mut writes, batch);
+        writes.upsert(batch.audit.iter().map(audit::row), &[]);
+        alerts::write(&mut writes, app, batch);
         match &self.backend {
-            Backend::Sqlite { commits, .. } => commits.send(commit).map_err(|_| StoreError::Closed)?,
-            // In a task of its own, it ends its transaction even if the owner is stopped.
-            Backend::Postgres { .. } => drop(tokio::spawn(write_one(self.writer.clone(), commit))),
+            Backend::Sqlite { commits, .. } => commits.commit(writes.all).await?,
+            Backend::Postgres { .. } => postgres_commits::commit(&self.writer, writes.all).await?,
         }
-        result.await.unwrap_or(Err(StoreError::Closed))?;
         // These are about to be assigned. Staged ones may have long to wait.
         for content in
             batch.contents.iter().filter(|content| batch.blocks.iter().any(|block| block.content == content.id))
@@ -74,135 +33,12 @@ impl Store {
     }
 }
 
-fn encode(app: AppId, epoch: Option<i64>, batch: &mut Batch) -> Rows {
-    let dates = batch.dates.iter().map(|date| job_date::Model {
-        job_id: date.job,
-        date: date.date.to_string(),
-        succeeded: date.succeeded,
-    });
-    let checkpoints = batch.checkpoints.iter().map(|checkpoint| checkpoint::Model {
-        run_id: checkpoint.run.0,
-        task: checkpoint.task.into(),
-        value: checkpoint.value.to_string(),
-    });
-    let mut checkpoints = last_of_each(checkpoints, |checkpoint| (checkpoint.run_id, checkpoint.task));
-    let run_row = |run: &RunRecord| rows::run_row(run, batch.new_runs.binary_search(&run.id).is_ok(), &mut checkpoints);
-    let runs = batch.runs.iter().map(run_row).collect();
-    Rows {
-        app,
-        epoch,
-        app_record: batch.app,
-        versions: batch.versions.iter().map(|version| rows::version_row(version)).collect(),
-        jobs: last_of_each(batch.jobs.iter().map(rows::job_row), |job| job.id),
-        dates: last_of_each(dates, |date| (date.job_id, date.date.clone())),
-        workers: batch.workers.drain(..).map(|worker| rows::worker_row(app, worker)).collect(),
-        runs,
-        activity: activity::rows(app, &batch.activity),
-        contents: batch.contents.iter().map(rows::content_row).collect(),
-        discarded_contents: std::mem::take(&mut batch.discarded_contents),
-        blocks: batch.blocks.iter().map(rows::block_row).collect(),
-        outcomes: batch.outcomes.drain(..).map(|part| rows::outcome_row(&part)).collect(),
-        logs: batch.logs.iter().map(rows::log_row).collect(),
-        checkpoints,
-        audit: batch.audit.iter().map(crate::audit::row).collect(),
-        alerts: AlertRows::of(app, batch),
-        took_file: batch.took_file,
-        forgotten_runs: batch.forgotten_runs.iter().map(|run| run.0).collect(),
-    }
-}
-
-/// One statement must not write a row twice.
-pub(crate) fn last_of_each<K: Ord, M>(rows: impl Iterator<Item = M>, key: impl Fn(&M) -> K) -> Vec<M> {
-    rows.map(|row| (key(&row), row)).collect::<BTreeMap<_, _>>().into_values().collect()
-}
-
-async fn write_one(writers: DatabaseConnection, Commit { rows, done }: Commit) {
-    let write = async {
-        let transaction = writers.begin().await?;
-        // While the database was away the owner gave up, and its callers have been refused.
-        if done.is_closed() {
-            return Err(StoreError::Closed);
-        }
-        write_all_of(transaction, vec![rows]).await
-    };
-    let result = tokio::time::timeout(COMMIT_WITHIN, write).await.unwrap_or(Err(StoreError::Silent));
-    let _ = done.send(result);
-}
-
-pub(crate) async fn write_all(writer: DatabaseConnection, mut queue: mpsc::UnboundedReceiver<Commit>) {
-    let mut commits = Vec::new();
-    loop {
-        if tokio::time::timeout(LULL, queue.recv_many(&mut commits, 256)).await.is_err() {
-            sqlite::checkpoint(&writer).await;
-            queue.recv_many(&mut commits, 256).await;
-        }
-        if commits.is_empty() {
-            return;
-        }
-        let (batches, waiters): (Vec<_>, Vec<_>) = commits.drain(..).map(|commit| (commit.rows, commit.done)).unzip();
-        let result = async { write_all_of(sqlite::begin(&writer).await?, batches).await }.await;
-        if result.is_err() {
-            sqlite::discard_connection(&writer).await;
-        }
-        for waiter in waiters {
-            let _ = waiter.send(result.clone());
-        }
-    }
-}
-
-async fn write_all_of(transaction: DatabaseTransaction, batches: Vec<Rows>) -> Result<()> {
-    for rows in batches {
-        write(&transaction, rows).await?;
-    }
-    Ok(transaction.commit().await?)
-}
-
-async fn write(db: &DatabaseTransaction, rows: Rows) -> std::result::Result<(), DbErr> {
-    let mut upserts = upserts_after_fence(db.get_database_backend(), &rows);
-    upserts.add(rows.versions, &[]);
-    {
-        use job::Column::*;
-        upserts.add(rows.jobs, &[VersionId, Deleted, TicksSince, Anchor, FailedRun, Failures]);
-    }
-    // A date that has succeeded stays so.
-    let (succeeded, seen) = rows.dates.into_iter().partition(|date| date.succeeded);
-    upserts.add(seen, &[]);
-    upserts.add(succeeded, &[job_date::Column::Succeeded]);
-    upserts.add(rows.workers, &[worker::Column::Acked, worker::Column::Draining, worker::Column::Gone]);
-    upserts.add(rows.runs, &[run::Column::State, run::Column::Detail, run::Column::Result]);
-    upserts.sum(rows.activity, &activity::COUNTERS);
-    upserts.add(rows.contents, &[]);
-    {
-        use block::Column::*;
-        upserts.add(rows.blocks, &[Waiting, Running, Succeeded, Failed, Skipped, Cancelled, Data]);
-    }
-    {
-        use outcome::Column::*;
-        upserts.add(rows.outcomes, &[FirstTask, LastTask, Bytes, Data]);
-    }
-    upserts.add(rows.logs, &[]);
-    upserts.add(rows.audit, &[]);
-    upserts.add(rows.checkpoints, &[checkpoint::Column::Value]);
-    upserts.add(rows.forgotten_runs.iter().map(|&run_id| purge::Model { run_id }).collect(), &[]);
-    rows.alerts.add_to(&mut upserts);
-    upserts.run(db).await?;
-
-    if rows.took_file {
-        file_part::Entity::delete_by_id(i64::from(rows.app)).exec(db).await?;
-    }
-    delete::<content::Entity>(db, content::Column::Id, &rows.discarded_contents).await?;
-    let runs = &rows.forgotten_runs;
-    delete::<block::Entity>(db, block::Column::RunId, runs).await?;
-    delete::<checkpoint::Entity>(db, checkpoint::Column::RunId, runs).await?;
-    delete::<run::Entity>(db, run::Column::Id, runs).await
-}
-
-/// The application's row is written first. In a cluster that is the fence: it locks the row and checks its epoch.
-fn upserts_after_fence(backend: DbBackend, rows: &Rows) -> Upserts {
+/// In a cluster this is the fence: it locks the row and checks its epoch.
+fn write_application(writes: &mut Writes, app: AppId, epoch: Option<i64>, record: Option<AppRecord>) {
     use application::Column::*;
-    let update = application::Entity::update_many().filter(Id.eq(i64::from(rows.app)));
-    let update = match (rows.app_record, rows.epoch) {
-        (None, None) => return Upserts::new(backend),
+    let update = application::Entity::update_many().filter(Id.eq(i64::from(app)));
+    let update = match (record, epoch) {
+        (None, None) => return,
         (None, Some(epoch)) => update.col_expr(Epoch, Expr::value(epoch)),
         (Some(app), _) => update
             .col_expr(MaxRuns, Expr::value(app.max_runs.map(i64::from)))
@@ -211,17 +47,62 @@ fn upserts_after_fence(backend: DbBackend, rows: &Rows) -> Upserts {
             .col_expr(LastTickAt, Expr::value(app.last_tick.0))
             .col_expr(LastTickJob, Expr::value(app.last_tick.1)),
     };
-    let fenced = update.apply_if(rows.epoch, |update, epoch| update.filter(Epoch.eq(epoch)));
-    Upserts::after(fenced.build(backend), rows.epoch.is_some())
+    writes.push(&update.apply_if(epoch, |update, epoch| update.filter(Epoch.eq(epoch))));
 }
 
-async fn delete<E: EntityTrait>(
-    db: &DatabaseTransaction,
-    column: E::Column,
-    ids: &[Serial],
-) -> std::result::Result<(), DbErr> {
-    for ids in ids.chunks(ROWS_PER_STATEMENT) {
-        E::delete_many().filter(column.is_in(ids.iter().copied())).exec(db).await?;
+fn write_jobs(writes: &mut Writes, app: AppId, batch: &Batch) {
+    use job::Column::*;
+    writes.upsert(batch.versions.iter().map(|version| rows::version_row(version)), &[]);
+    let jobs = last_of_each(batch.jobs.iter().map(rows::job_row), |job| job.id);
+    writes.upsert(jobs, &[VersionId, Deleted, TicksSince, Anchor, FailedRun, Failures]);
+
+    let dates = last_of_each(batch.dates.iter(), |date| (date.job, date.date));
+    let dates = |succeeded: bool| {
+        let dates = dates.iter().filter(move |date| date.succeeded == succeeded);
+        dates.map(move |date| job_date::Model { job_id: date.job, date: date.date.to_string(), succeeded })
+    };
+    // A date that has succeeded stays so.
+    writes.upsert(dates(false), &[]);
+    writes.upsert(dates(true), &[job_date::Column::Succeeded]);
+    if batch.took_file {
+        writes.delete::<file_part::Entity>(file_part::Column::AppId, &[app.into()]);
     }
-    Ok(())
+}
+
+fn write_runs(writes: &mut Writes, app: AppId, batch: &Batch) {
+    let workers = batch.workers.iter().map(|worker| rows::worker_row(app, worker));
+    writes.upsert(workers, &[worker::Column::Acked, worker::Column::Draining, worker::Column::Gone]);
+
+    let checkpoints = batch.checkpoints.iter().map(|checkpoint| checkpoint::Model {
+        run_id: checkpoint.run.0,
+        task: checkpoint.task.into(),
+        value: checkpoint.value.to_string(),
+    });
+    let mut checkpoints = last_of_each(checkpoints, |checkpoint| (checkpoint.run_id, checkpoint.task));
+    let row = |run: &RunRecord| rows::run_row(run, batch.new_runs.binary_search(&run.id).is_ok(), &mut checkpoints);
+    writes.upsert(batch.runs.iter().map(row), &[run::Column::State, run::Column::Detail, run::Column::Result]);
+    writes.upsert(checkpoints, &[checkpoint::Column::Value]);
+    writes.sum(&activity::rows(app, &batch.activity), &activity::COUNTERS);
+
+    let forgotten = Vec::from_iter(batch.forgotten_runs.iter().map(|run| run.0));
+    writes.upsert(forgotten.iter().map(|&run_id| purge::Model { run_id }), &[]);
+    writes.delete::<block::Entity>(block::Column::RunId, &forgotten);
+    writes.delete::<checkpoint::Entity>(checkpoint::Column::RunId, &forgotten);
+    writes.delete::<run::Entity>(run::Column::Id, &forgotten);
+}
+
+fn write_blocks(writes: &mut Writes, batch: &Batch) {
+    use block::Column::{Cancelled, Data, Failed, Running, Skipped, Succeeded, Waiting};
+    use outcome::Column::{Bytes, FirstTask, LastTask};
+    writes.upsert(batch.contents.iter().map(rows::content_row), &[]);
+    writes.delete::<content::Entity>(content::Column::Id, &batch.discarded_contents);
+    let blocks = batch.blocks.iter().map(rows::block_row);
+    writes.upsert(blocks, &[Waiting, Running, Succeeded, Failed, Skipped, Cancelled, Data]);
+    writes.upsert(batch.outcomes.iter().map(rows::outcome_row), &[FirstTask, LastTask, Bytes, outcome::Column::Data]);
+    writes.upsert(batch.logs.iter().map(rows::log_row), &[]);
+}
+
+/// One statement must not write a row twice.
+pub(crate) fn last_of_each<K: Ord, M>(rows: impl Iterator<Item = M>, key: impl Fn(&M) -> K) -> Vec<M> {
+    rows.map(|row| (key(&row), row)).collect::<BTreeMap<_, _>>().into_values().collect()
 }

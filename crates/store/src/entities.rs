@@ -188,6 +188,7 @@ entity! { totals, "activity", key { app_id: i64, step: i64, start: i64 }
     subtasks_failed: i64,
 }
 
+// Also a workflow's results by node, and under negative numbers a run's large parameters and inputs.
 entity! { checkpoint, "checkpoints", key { run_id: i64, task: i64 }
     value: String,
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use fanfold_model::{Problem, ProblemKind, RunId, Serial, Text, text};
 use sea_orm::{DbErr, RuntimeErr};
 
-use crate::{postgres, sqlite};
+use crate::{postgres, postgres_commits, sqlite};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum StoreError {
@@ -36,7 +36,7 @@ impl From<DbErr> for StoreError {
             _ => None,
         };
         match code.as_deref() {
-            Some(postgres::FENCED) => Self::Fenced,
+            Some(postgres_commits::FENCED) => Self::Fenced,
             Some(code) if code == postgres::OUT_OF_ROOM || sqlite::OUT_OF_ROOM.contains(&code) => {
                 Self::DiskFull(error.into())
             }

@@ -22,6 +22,7 @@ mod logs;
 mod namespaces;
 mod outcomes;
 mod postgres;
+mod postgres_commits;
 mod postgres_tls;
 mod retention;
 mod rows;
@@ -29,18 +30,20 @@ mod runs;
 mod settings;
 mod snapshot;
 mod sqlite;
+mod sqlite_commits;
 mod transfer;
 mod upsert;
 mod users;
 mod versions;
 mod workers;
+mod writes;
 
 use std::{path::Path, sync::Arc};
 
 use fanfold_migrations::{Migrator, MigratorTrait};
 use fanfold_model::{Rights, RunId, Token};
 use sea_orm::DatabaseConnection;
-use tokio::sync::{RwLock, mpsc};
+use tokio::sync::RwLock;
 
 pub use crate::{
     alerts::{AlertFilter, Backlog, StoredAlert, StoredChannel},
@@ -60,7 +63,8 @@ pub use crate::{
     versions::VersionHead,
 };
 use crate::{
-    blocks::ContentCache, commit::Commit, gather::Gather, jobs::VersionCache, runs::JobKey, workers::WorkerCache,
+    blocks::ContentCache, gather::Gather, jobs::VersionCache, runs::JobKey, sqlite_commits::SqliteCommits,
+    workers::WorkerCache,
 };
 
 pub type Result<T> = std::result::Result<T, StoreError>;
@@ -82,7 +86,7 @@ pub struct Store {
 
 #[derive(Clone)]
 enum Backend {
-    Sqlite { commits: mpsc::UnboundedSender<Commit>, catalogue: Arc<RwLock<()>> },
+    Sqlite { commits: SqliteCommits, catalogue: Arc<RwLock<()>> },
     Postgres { locks: DatabaseConnection },
 }
 
@@ -95,8 +99,7 @@ impl Store {
     /// Opens the SQLite database at `file`, creating and migrating it as needed.
     pub async fn open_sqlite(file: &Path) -> Result<Self> {
         let (writer, readers) = (sqlite::writer(file).await?, sqlite::readers(file));
-        let (commits, queue) = mpsc::unbounded_channel();
-        tokio::spawn(commit::write_all(writer.clone(), queue));
+        let commits = SqliteCommits::spawn(writer.clone());
         Self::migrated(readers.clone(), writer, readers, Backend::Sqlite { commits, catalogue: Arc::default() }).await
     }
 

@@ -1,12 +1,12 @@
+use bytes::Bytes;
 use fanfold_model::{Level, Millis, RunId, Serial, TaskNumber};
-use fanfold_protocol::Table;
 use sea_orm::{ColumnTrait, ExprTrait, QueryFilter, QuerySelect, QueryTrait};
 
 use crate::{
-    Result, Scope, Store, Walk,
+    Result, Scope, Store, Walk, blob,
     blocks::{first_block_at, walk},
     entities::log::{Column, Entity},
-    rows,
+    error::OrDamaged,
 };
 
 /// Passes over the log blocks that cannot have a wanted line.
@@ -30,8 +30,17 @@ impl LogFilter {
 pub struct StoredLogs {
     pub id: Serial,
     pub run: RunId,
-    /// Of `LogRecord`. Each text is the level, a space and the message.
-    pub table: Table,
+    /// Each is the level, a space and the message.
+    pub texts: Bytes,
+    /// A search needs them only where a text matches.
+    compressed_records: Vec<u8>,
+}
+
+impl StoredLogs {
+    /// A `LogRecord` for each text.
+    pub fn records(&self) -> Result<Bytes> {
+        blob::decompress(&self.compressed_records).or_damaged("log block", self.run.0)
+    }
 }
 
 impl Store {
@@ -45,8 +54,10 @@ impl Store {
             .apply_if(filter.from, |select, from| select.filter(Column::Latest.gte(from)))
             .apply_if(filter.to, |select, to| select.filter(Column::Earliest.lt(to)));
         let found = found.select_only().columns([Column::Id, Column::RunId, Column::Data]);
-        let read = |(id, run, blob): (Serial, Serial, Vec<u8>)| {
-            Ok(StoredLogs { id, run: RunId(run), table: rows::table(&blob, "log block", run)? })
+        let read = |(id, run, data): (Serial, Serial, Vec<u8>)| {
+            let [records, texts] = blob::split(&data).or_damaged("log block", run)?;
+            let texts = blob::decompress(texts).or_damaged("log block", run)?;
+            Ok(StoredLogs { id, run: RunId(run), texts, compressed_records: records.to_vec() })
         };
         found.into_tuple().all(&self.readers).await?.into_iter().map(read).collect()
     }

@@ -1,6 +1,10 @@
-//! All that is particular to PostgreSQL, but for the cluster's own queries.
+//! Connecting to PostgreSQL, and its locks.
 
-use std::{io, time::Duration};
+use std::{
+    io,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use sea_orm::{
     ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbErr, SqlxPostgresConnector, TransactionTrait,
@@ -9,7 +13,7 @@ use sqlx::{
     ConnectOptions, Connection, PgConnection, Row,
     postgres::{PgConnectOptions, PgPoolOptions},
 };
-use tokio::time::timeout;
+use tokio::{sync::Mutex, time::timeout};
 
 use crate::{Result, StoreError, error::from_sqlx, postgres_tls};
 
@@ -32,26 +36,15 @@ pub async fn connect(url: &str, process: &str) -> Result<Pools> {
     let options =
         options.application_name(&connection_name(process)).extra_float_digits(None).disable_statement_logging();
     check_server(&options).await?;
+    let silence = Silence::default();
     let pool = |size: u32, patience: u64, own_settings: &'static str| {
+        let (before, after) = (silence.clone(), silence.clone());
         let pool = PgPoolOptions::new()
             .max_connections(size)
             .acquire_timeout(Duration::from_secs(patience))
             .test_before_acquire(false)
-            // A connection that has been idle may have outlived its database.
-            .before_acquire(|connection, usage| {
-                Box::pin(async move {
-                    if usage.idle_for > Duration::from_secs(1) {
-                        connection.ping().await?;
-                    }
-                    Ok(true)
-                })
-            })
-            // sqlx would wait for ever on one whose network is cut, and so lose its place in the pool.
-            .after_release(|connection, _| {
-                Box::pin(async {
-                    timeout(ANSWER_WITHIN, connection.ping()).await.map_err(io::Error::from)?.map(|()| true)
-                })
-            })
+            .before_acquire(move |connection, usage| Box::pin(before.clone().check_idle(connection, usage.idle_for)))
+            .after_release(move |connection, _| Box::pin(after.clone().check(connection)))
             .after_connect(move |connection, _| {
                 let settings = sqlx::AssertSqlSafe(format!("{SESSION_SETTINGS};{own_settings}"));
                 Box::pin(async { sqlx::raw_sql(settings).execute(connection).await.map(drop) })
@@ -61,6 +54,32 @@ pub async fn connect(url: &str, process: &str) -> Result<Pools> {
     // A server that freezes after it has been expelled has nobody to end its transactions.
     let writers = pool(8, 10, "SET idle_in_transaction_session_timeout = '10s'");
     Ok(Pools { readers: pool(10, 10, ""), writers, locks: pool(3, 10, ""), heartbeat: pool(4, 2, "") })
+}
+
+/// When a connection last failed to answer.
+#[derive(Clone, Default)]
+struct Silence(Arc<Mutex<Option<Instant>>>);
+
+impl Silence {
+    /// sqlx would wait for ever on a connection whose network is cut, and so lose its place in the pool.
+    async fn check(self, connection: &mut PgConnection) -> sqlx::Result<bool> {
+        let answer = timeout(ANSWER_WITHIN, connection.ping()).await;
+        if answer.is_err() {
+            *self.0.lock().await = Some(Instant::now());
+        }
+        answer.map_err(io::Error::from)?.map(|()| true)
+    }
+
+    /// One that has been idle may have outlived its database. If another has meanwhile, it is not worth the wait.
+    async fn check_idle(self, connection: &mut PgConnection, idle_for: Duration) -> sqlx::Result<bool> {
+        if idle_for <= Duration::from_secs(1) {
+            return Ok(true);
+        }
+        if self.0.lock().await.is_some_and(|silence| silence.elapsed() < idle_for) {
+            return Err(io::Error::from(io::ErrorKind::TimedOut).into());
+        }
+        self.check(connection).await
+    }
 }
 
 /// A commit is acknowledged only once it is on disk, whatever the database's default. The queries are small, and the
@@ -128,20 +147,5 @@ pub async fn lock_catalogue(
     Ok(transaction)
 }
 
-/// Joins writes that touch no row twice. A fence comes first: an update that must find its row before the others
-/// run, or the statement fails with [`FENCED`].
-pub fn as_one_statement(mut writes: Vec<String>, is_fenced: bool) -> String {
-    let main = if is_fenced {
-        writes[0].push_str(" RETURNING 1");
-        "SELECT 1 / count(*) FROM part_0".to_owned()
-    } else {
-        writes.remove(0)
-    };
-    let parts = Vec::from_iter(writes.iter().enumerate().map(|(place, write)| format!("part_{place} AS ({write})")));
-    if parts.is_empty() { main } else { format!("WITH {} {main}", parts.join(", ")) }
-}
-
-/// The code of `division_by_zero`.
-pub const FENCED: &str = "22012";
 /// The code of `disk_full`.
 pub const OUT_OF_ROOM: &str = "53100";

@@ -56,11 +56,11 @@ pub fn job_row(job: &JobRecord) -> job::Model {
     }
 }
 
-pub fn worker_row(app: AppId, worker: WorkerRecord) -> worker::Model {
+pub fn worker_row(app: AppId, worker: &WorkerRecord) -> worker::Model {
     worker::Model {
         app_id: app.into(),
         id: worker.id.into(),
-        session: worker.session,
+        session: worker.session.clone(),
         connected_at: worker.connected_at,
         acked: worker.acked.cast_signed(),
         draining: worker.draining,

@@ -3,9 +3,8 @@ use std::collections::{BTreeMap, HashMap};
 use chrono::NaiveDate;
 use fanfold_engine::RunRecord;
 use fanfold_model::{AppId, Json, Kind, LastRun, Millis, RunId, RunState, TaskNumber, next_serial, time_of};
-use futures::future::try_join_all;
 use sea_orm::{
-    ColumnTrait, EntityTrait, ExprTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
+    ColumnTrait, ConnectionTrait, EntityTrait, ExprTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
     sea_query::{Asterisk, Expr, Query, SelectStatement},
 };
 
@@ -117,20 +116,24 @@ impl Store {
         self.idempotency_keys.get((app, job.to_owned(), key.to_owned()), |keys| self.runs_with_keys(keys)).await
     }
 
+    /// A subquery for each key keeps to the unique index. For a list of keys PostgreSQL would rather read all runs of a
+    /// job that its statistics do not know yet.
     async fn runs_with_keys(&self, keys: Vec<JobKey>) -> Result<HashMap<JobKey, RunId>> {
-        let of_one_job = keys.chunk_by(|left, right| (left.0, &left.1) == (right.0, &right.1));
-        let read = |keys: &[JobKey]| {
-            let (app, job, _) = keys[0].clone();
-            let found =
-                RunFilter::of_job(app, &job).select().select_only().columns([Column::IdempotencyKey, Column::Id]);
-            let found = found.filter(Column::IdempotencyKey.is_in(keys.iter().map(|(_, _, key)| key.as_str())));
-            async move {
-                let found: Vec<(String, i64)> = found.into_tuple().all(&self.readers).await?;
-                Result::Ok(Vec::from_iter(found.into_iter().map(|(key, id)| ((app, job.clone(), key), RunId(id)))))
+        let run = run::Entity::find().select_only().column(Column::Id).filter(Expr::cust(
+            "app_id = wanted.column2 AND job = wanted.column3 AND idempotency_key = wanted.column4",
+        ));
+        let mut found = HashMap::new();
+        for keys in keys.chunks(ROWS_PER_STATEMENT) {
+            let row =
+                |(place, (app, job, key)): (i64, &JobKey)| (place, i64::from(*app), without_nul(job), key.clone());
+            let mut runs = Query::select();
+            runs.expr(Expr::cust("wanted.column1")).expr(run.clone().into_query());
+            for row in self.readers.query_all(runs.from_values((0..).zip(keys).map(row), "wanted")).await? {
+                let (place, run): (i64, Option<i64>) = row.try_get_many_by_index()?;
+                found.extend(keys.get(place as usize).cloned().zip(run.map(RunId)));
             }
-        };
-        let reads = Vec::from_iter(of_one_job.flat_map(|keys| keys.chunks(ROWS_PER_STATEMENT)).map(read));
-        Ok(try_join_all(reads).await?.into_iter().flatten().collect())
+        }
+        Ok(found)
     }
 
     /// Newest first.
@@ -151,7 +154,7 @@ impl Store {
 
     pub(crate) async fn count_rows(&self, some: SelectStatement) -> Result<u64> {
         let count = Query::select().expr(Expr::col(Asterisk).count()).from_subquery(some, "some_rows").take();
-        let row = sea_orm::ConnectionTrait::query_one(&self.readers, &count).await?;
+        let row = self.readers.query_one(&count).await?;
         Ok(row.map_or(Ok(0), |row| row.try_get_by_index::<i64>(0))?.unsigned_abs())
     }
 

@@ -72,7 +72,7 @@ impl Store {
             "{error}, so the run cannot go on. Its counts are the last that were known",
             "运行 {id} 的存储数据已损坏，无法继续。显示的数量是损坏前最后一次记录"
         ));
-        self.commit(id.app(), epoch, &mut Batch { runs: vec![run.clone()], ..Batch::default() }).await?;
+        self.commit(id.app(), epoch, &Batch { runs: vec![run.clone()], ..Batch::default() }).await?;
         Ok(run)
     }
 

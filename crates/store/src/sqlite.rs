@@ -1,4 +1,4 @@
-//! All that is particular to SQLite.
+//! Connecting to SQLite, and keeping its file.
 
 use std::{path::Path, time::Duration};
 
@@ -34,7 +34,7 @@ pub async fn writer(file: &Path) -> crate::Result<DatabaseConnection> {
         // On macOS a plain fsync stops at the drive's cache.
         .pragma("fullfsync", "ON")
         .pragma("cache_size", "-16384")
-        // In pages. Before it comes to this, a lull usually allows a checkpoint.
+        // In pages. The writer usually folds the log long before it comes to this.
         .pragma("wal_autocheckpoint", "12000")
         .pragma("journal_size_limit", "67108864")
         .statement_cache_capacity(128);
@@ -58,13 +58,6 @@ pub async fn checkpoint(writer: &DatabaseConnection) {
         sqlx::raw_sql("PRAGMA wal_checkpoint(PASSIVE)").execute(writer.get_sqlite_connection_pool()).await
     {
         tracing::debug!(%error, "the write-ahead log was not folded");
-    }
-}
-
-/// After some errors SQLite has rolled back by itself, and sqlx still counts the connection as inside a transaction.
-pub async fn discard_connection(writer: &DatabaseConnection) {
-    if let Ok(mut connection) = writer.get_sqlite_connection_pool().acquire().await {
-        connection.close_on_drop();
     }
 }
 

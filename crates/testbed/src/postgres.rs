@@ -73,9 +73,10 @@ impl Database {
 
     /// The connections that are inside a transaction and doing nothing.
     pub fn open_transactions(&self) -> usize {
-        self.sql("SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND state LIKE 'idle in%'")
-            .lines()
-            .count()
+        let waits_for_its_client = "xact_start IS NOT NULL AND wait_event = 'ClientRead'";
+        let open =
+            format!("SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND {waits_for_its_client}");
+        self.sql(&open).lines().count()
     }
 }
 

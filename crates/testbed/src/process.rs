@@ -135,8 +135,13 @@ impl Process {
 
     /// The most megabytes that it has had resident. Only Linux tells.
     pub fn peak_megabytes(&self) -> Option<f64> {
+        self.megabytes("VmHWM")
+    }
+
+    /// A field of its `/proc/PID/status`.
+    pub fn megabytes(&self, field: &str) -> Option<f64> {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.id())).ok()?;
-        let kilobytes: f64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+        let kilobytes: f64 = status.split_once(&format!("{field}:"))?.1.split_whitespace().next()?.parse().ok()?;
         Some(kilobytes / 1024.0)
     }
 

@@ -12,6 +12,11 @@ use parking_lot::{Condvar, Mutex};
 
 use crate::until;
 
+/// It ends every prepared statement, and commits one that stands in no transaction.
+const SYNC: &[u8] = b"S\0\0\0\x04";
+/// A field of every stored run, by which an owner's commit is told from other statements.
+const OF_A_RUN: &[u8] = b"\"key_seed\"";
+
 #[derive(Clone, Copy)]
 enum Trap {
     Cut,
@@ -25,7 +30,7 @@ struct State {
     connections: u64,
     /// The connections up to this one stay cut for good.
     abandoned: u64,
-    /// What the next `COMMIT` meets.
+    /// What the next commit of a run meets.
     trap: Option<Trap>,
 }
 
@@ -74,12 +79,12 @@ impl Wire {
         self.change(|state| (state.abandoned, state.is_cut) = (state.connections, false));
     }
 
-    /// Cuts just ahead of the next `COMMIT`, and returns then.
+    /// Cuts the next commit of a run between its writes and its end, and returns then.
     pub fn cut_inside_a_transaction(&self) {
         self.spring(Trap::Cut);
     }
 
-    /// Passes the next `COMMIT` on, closes its connection in place of the reply, and returns then.
+    /// Passes the next commit of a run on, closes its connection in place of the reply, and returns then.
     pub fn lose_a_commits_reply(&self) {
         self.spring(Trap::LoseReply);
     }
@@ -104,12 +109,12 @@ impl Shared {
         self.changed.wait_while(&mut self.state.lock(), is_held);
     }
 
-    /// Returns whether the reply to `request` is to be lost.
-    fn meet_trap(&self, request: &[u8]) -> bool {
+    fn meet_trap(&self, request: &[u8]) -> Option<Trap> {
+        let is_commit = || request.ends_with(SYNC) && request.windows(OF_A_RUN.len()).any(|bytes| bytes == OF_A_RUN);
         let mut state = self.state.lock();
-        let trap = state.trap.take_if(|_| request.windows(7).any(|bytes| bytes == b"COMMIT\0"));
+        let trap = state.trap.take_if(|_| is_commit());
         state.is_cut |= matches!(trap, Some(Trap::Cut));
-        matches!(trap, Some(Trap::LoseReply))
+        trap
     }
 }
 
@@ -127,11 +132,17 @@ fn connect(client: TcpStream, target: SocketAddr, delay: Duration, shared: &Arc<
         thread::spawn(move || -> io::Result<()> {
             for (read_at, chunk) in chunks {
                 thread::sleep(delay.saturating_sub(read_at.elapsed()));
-                if shared.meet_trap(&chunk) {
-                    from.shutdown(Shutdown::Both)?;
+                let mut rest = &chunk[..];
+                match shared.meet_trap(&chunk) {
+                    Some(Trap::Cut) => {
+                        to.write_all(&chunk[..chunk.len() - SYNC.len()])?;
+                        rest = SYNC;
+                    }
+                    Some(Trap::LoseReply) => from.shutdown(Shutdown::Both)?,
+                    None => {}
                 }
                 shared.wait_until_passing(connection);
-                to.write_all(&chunk)?;
+                to.write_all(rest)?;
             }
             shared.wait_until_passing(connection);
             to.shutdown(Shutdown::Write)

@@ -1,10 +1,11 @@
 use rustix::process::{Resource::Nofile, Rlimit, getrlimit, setrlimit};
 
-use crate::{cli::ServerOptions, http::HttpServer, signals};
+use crate::{cli::ServerOptions, http::HttpServer, memory, signals};
 
 pub async fn run(options: ServerOptions) -> anyhow::Result<()> {
     let stop_requested = signals::stop_requested()?;
     let server = start(options).await?;
+    tokio::spawn(memory::keep_giving_back());
     stop_requested.await;
     server.stop().await;
     Ok(())

@@ -16,12 +16,20 @@ const CHECKED_FOR: Millis = 31 * DAY;
 /// Which of `jobs` have not succeeded from `since` to `due`?
 #[derive(Clone, Debug)]
 pub struct DeadlineInquiry {
-    /// Each with the earliest business date that counts, if it has a schedule.
-    pub jobs: Vec<(Arc<str>, Option<NaiveDate>)>,
+    pub jobs: Vec<OwedSuccess>,
     pub since: Millis,
     pub due: Millis,
     rule: Arc<str>,
     cause: Text,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct OwedSuccess {
+    pub job: Arc<str>,
+    /// The earliest business date that counts, if the job has a schedule.
+    pub date: Option<NaiveDate>,
+    /// A success just after the deadline may have pushed out the one before it, and then has to stand for it.
+    pub is_pruned: bool,
 }
 
 impl Engine {
@@ -36,9 +44,14 @@ impl Engine {
         let since = deadlines.start_of(due);
         let jobs = match &rule.job {
             Some(key) => Vec::from_iter(self.watched_job(key)),
-            None => Vec::from_iter(self.jobs.iter().filter(|job| job.has_tick_between(since, due))),
+            None => Vec::from_iter(self.jobs.iter().filter(|job| job.first_tick_between(since, due).is_some())),
         };
-        let jobs = jobs.into_iter().map(|job| (job.record.version.job.clone(), job.date_owed(since, due))).collect();
+        let owed = |job: &LiveJob| OwedSuccess {
+            job: job.record.version.job.clone(),
+            date: job.date_owed(since, due),
+            is_pruned: job.config().keep_successes.is_some(),
+        };
+        let jobs = jobs.into_iter().map(owed).collect();
         rule.inquired = due;
         let (rule, cause) = (rule.record.name.clone(), deadlines.miss_in_words(due));
         self.out.inquiries.push(Inquiry::Deadline(DeadlineInquiry { jobs, since, due, rule, cause }));
@@ -60,17 +73,17 @@ impl Engine {
 }
 
 impl LiveJob {
-    fn has_tick_between(&self, since: Millis, due: Millis) -> bool {
+    fn first_tick_between(&self, since: Millis, due: Millis) -> Option<Millis> {
         let anchor = self.record.anchor;
-        let next = self.timetable().and_then(|timetable| timetable.next_after(anchor.max(since - 1), anchor));
-        next.is_some_and(|tick| tick < due)
+        self.timetable()?.next_after(anchor.max(since - 1), anchor).filter(|tick| *tick < due)
     }
 
     /// A backfill or a repair of an earlier date than this does not meet the deadline.
     fn date_owed(&self, since: Millis, due: Millis) -> Option<NaiveDate> {
         let anchor = self.record.anchor;
         // A run that ends after `since` may have begun the evening before.
-        let tick = self.timetable()?.latest_ticks(anchor.max(since - DAY), due - 1, anchor, 1).pop()?.min(since);
+        let before = || self.timetable()?.latest_ticks(anchor.max(since - DAY), since, anchor, 1).pop();
+        let tick = self.first_tick_between(since, due).or_else(before)?;
         let dates = &self.plan.as_ref()?.business_dates;
         dates.doubt(tick).is_none().then(|| dates.of(tick))
     }

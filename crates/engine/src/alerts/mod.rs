@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::{
     clock::Inquiry,
-    deadlines::DeadlineInquiry,
+    deadlines::{DeadlineInquiry, OwedSuccess},
     workers::{Elsewhere, WorkerInquiry},
 };
 use crate::{AlertDetail, AlertRecord, Engine, Mark, MarkRecord, RuleRecord, outbox::Outbox};

@@ -15,6 +15,8 @@ const PREFETCH_TASKS: i64 = 8192;
 /// or a database at some distance would leave it idle.
 const SPRINT_MICROS: i64 = 100_000;
 const PREFETCH_BYTES: i64 = 8 << 20;
+/// About as long as a commit.
+const MOMENT_MICROS: u64 = 500;
 
 /// How long tasks have lately taken.
 #[derive(Clone, Copy, Default)]
@@ -24,6 +26,10 @@ impl Pace {
     /// It believes a slower measure at once, and a quicker one by halves.
     pub fn measure(&mut self, micros: u64) {
         self.0 = Some(self.0.map_or(micros, |before| micros.max(before.midpoint(micros))));
+    }
+
+    pub fn takes_a_moment(self, tasks: u32) -> bool {
+        self.0.is_some_and(|micros| micros.max(1).saturating_mul(tasks.into()) <= MOMENT_MICROS)
     }
 
     /// The share of a slot that a task of `bytes` takes on a worker with `slots`.

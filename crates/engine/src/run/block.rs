@@ -1,5 +1,5 @@
 use fanfold_model::{Serial, TaskNumber, TaskState};
-use fanfold_protocol::{BATCH_BYTES, BATCH_ITEMS, TableBuilder, column::Subtasks};
+use fanfold_protocol::{BATCH_BYTES, BATCH_ITEMS, Record, Table, TableBuilder, column::Subtasks};
 
 use crate::{BlockRecord, Cell, CellSpan, Content, EndedAttempt, Family, OutcomePart, outbox::Outbox};
 
@@ -104,7 +104,9 @@ impl LiveBlock {
 
     fn write_part(&mut self, out: &mut Outbox) {
         let Some(mut part) = self.part.take() else { return };
-        let stays_open = part.table.bytes() < SMALL_PART_BYTES && self.record.counts.unfinished() > 0;
+        // The first block may be the run's only one, and its reduce then reads no row.
+        let is_wanted = self.record.counts.unfinished() > 0 || self.record.first == 1;
+        let stays_open = part.table.bytes() < SMALL_PART_BYTES && is_wanted;
         if std::mem::take(&mut part.grown) {
             let table = if stays_open { part.table.clone() } else { std::mem::take(&mut part.table) };
             out.batch.outcomes.push(OutcomePart {
@@ -117,6 +119,13 @@ impl LiveBlock {
             });
         }
         self.part = stays_open.then_some(part);
+    }
+
+    /// Between turns, a table of every ended attempt at its subtasks, if the open part holds them all.
+    pub fn all_attempts(&self) -> Option<Table> {
+        let table = &self.part.as_ref()?.table;
+        let attempts: usize = self.record.spans().map(|(tasks, cell)| tasks.len() * cell.attempts as usize).sum();
+        (table.records.len() == attempts * EndedAttempt::WIDTH).then(|| table.clone().finish())
     }
 
     pub fn flush(&mut self, out: &mut Outbox) {

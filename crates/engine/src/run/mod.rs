@@ -18,6 +18,7 @@ use std::{
 use fanfold_model::{
     JobConfig, Json, Millis, REDUCE, ROOT, Routing, RunId, RunState, TaskNumber, TaskState, WorkKind, WorkerId,
 };
+use fanfold_protocol::Table;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::{
@@ -29,8 +30,8 @@ pub(crate) use self::{
 };
 use self::{block::LiveBlock, logs::LogBuffer, queue::Queue, staging::Chunk};
 use crate::{
-    JobRecord, JobVersion, Now, Revision, RunRecord, StoredRun, dispatch::Rank, job::JobIndex, outbox::Outbox,
-    overview::Counted, tally::Tallied,
+    BlockRecord, JobRecord, JobVersion, Now, Revision, RunDetail, RunRecord, StoredRun, dispatch::Rank, job::JobIndex,
+    outbox::Outbox, overview::Counted, tally::Tallied,
 };
 
 pub(crate) struct LiveRun {
@@ -156,6 +157,17 @@ impl LiveRun {
     pub fn has_mapped(&self) -> bool {
         let detail = &self.record.detail;
         detail.root.cell.state == TaskState::Succeeded && detail.counts.unfinished() == 0
+    }
+
+    /// Whether workers hold all that is left of its subtasks, and will be through with them in a moment.
+    pub fn is_nearly_mapped(&self) -> bool {
+        let RunDetail { counts, staged, .. } = self.record.detail;
+        counts.running > 0 && counts.waiting == 0 && staged == 0 && self.pace.takes_a_moment(counts.running)
+    }
+
+    pub fn only_block(&self) -> Option<(BlockRecord, Table)> {
+        let [block] = &self.blocks[..] else { return None };
+        Some((block.record.clone(), block.all_attempts()?))
     }
 
     /// The root or the reduce, if it could start now.

@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use fanfold_model::{
     AlertKind::{self, *},
     AlertRule, AttemptState, Control, Deadline, JobConfig, Misfire, MisfirePolicy, Mode, ROOT, RunId, Schedule,
@@ -7,7 +5,7 @@ use fanfold_model::{
 };
 
 use super::rig::{JOB, Rig, at};
-use crate::{DeadlineInquiry, Inquiry, RuleRecord};
+use crate::{DeadlineInquiry, Inquiry, OwedSuccess, RuleRecord};
 
 fn single() -> JobConfig {
     JobConfig::new(Mode::Single, "work")
@@ -159,11 +157,21 @@ fn a_deadline_asks_about_the_jobs_that_were_due_until_it_is_answered() {
     let inquiries = rig.answer_late();
     assert_eq!(inquiries.len(), 2);
     for inquiry in inquiries {
-        assert_eq!(inquiry.jobs, [(Arc::from(JOB), "2025-03-20".parse().ok())]);
+        assert_eq!(inquiry.jobs, [OwedSuccess { job: JOB.into(), date: "2025-03-20".parse().ok(), is_pruned: false }]);
         assert_eq!(inquiry.since, at("2025-03-20T14:00:00Z"));
     }
     rig.restart_after("1h");
     assert_eq!((rig.raised(), rig.inquiries.len()), (vec![NotSucceeded], 0));
+}
+
+#[test]
+fn a_repair_of_yesterday_does_not_meet_a_deadline_that_counts_from_the_evening_before() {
+    let deadline = serde_json::from_str(r#"{"time": "06:30", "since": "22:00"}"#).unwrap();
+    let config = JobConfig { keep_successes: Some(1), ..daily("0 2 * * *") };
+    let mut rig = Rig::watched(config, AlertRule { not_succeeded_by: Some(deadline), ..AlertRule::default() });
+    rig.wait("19h");
+    let owed = OwedSuccess { job: JOB.into(), date: "2025-03-21".parse().ok(), is_pruned: true };
+    assert_eq!(rig.answer_late()[0].jobs, [owed]);
 }
 
 #[test]

@@ -128,3 +128,36 @@ fn a_worker_above_a_threshold_gets_the_run_once_its_load_falls() {
     with_memory(&mut rig, 80);
     assert_eq!(rig.take_only(ROOT).1.run, run);
 }
+
+#[test]
+fn a_turn_waits_only_for_the_last_outcomes_of_quick_subtasks() {
+    for (micros, slots, waits) in [(5, 10, true), (1_000_000, 10, false), (5, 1, false)] {
+        let mut rig = Rig::with_job(map_reduce());
+        rig.connect(slots);
+        rig.fan_out(3);
+        let (worker, task) = rig.take()[0];
+        let awaits = rig.turn(|engine| {
+            engine.report(worker, u64::MAX, outcome_report(task, AttemptState::Succeeded, micros, "1"));
+            engine.awaits_only_last_outcomes()
+        });
+        assert_eq!(awaits, waits, "{micros} µs on {slots} slots");
+    }
+}
+
+#[test]
+fn a_small_runs_outcomes_are_at_hand_unless_some_came_before_a_restart() {
+    for restarts in [false, true] {
+        let mut rig = Rig::with_job(map_reduce());
+        let worker = rig.connect(10);
+        let run = rig.fan_out(2);
+        let held = rig.take();
+        rig.succeed(held[0]);
+        if restarts {
+            rig.restart_after("0s");
+        }
+        rig.report(worker, outcome_report(held[1].1, AttemptState::Succeeded, 5, "2"));
+        assert_eq!(rig.run(run).detail.counts.succeeded, 2);
+        let results = rig.engine.small_run(run).map(|(_, attempts)| attempts.texts.to_vec());
+        assert_eq!(results, (!restarts).then(|| b"1\xFF2\xFF".to_vec()));
+    }
+}

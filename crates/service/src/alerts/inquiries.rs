@@ -3,9 +3,8 @@
 
 use std::{sync::Arc, time::Duration};
 
-use chrono::NaiveDate;
-use fanfold_engine::{DeadlineInquiry, Elsewhere, Inquiry, RunRecord};
-use fanfold_model::{AppId, RunState, limits};
+use fanfold_engine::{DeadlineInquiry, Elsewhere, Inquiry, OwedSuccess, RunRecord};
+use fanfold_model::{AppId, Millis, RunState, limits};
 use fanfold_store::RunFilter;
 
 use crate::{Result, Shared};
@@ -29,9 +28,9 @@ async fn try_to_answer(shared: &Shared, app: AppId, inquiry: Inquiry) -> Result<
     match inquiry {
         Inquiry::Deadline(inquiry) => {
             let mut late = Vec::new();
-            for (job, earliest_date) in &inquiry.jobs {
-                if !has_succeeded(shared, RunFilter::of_job(app.id(), job), *earliest_date, &inquiry).await? {
-                    late.push(job.clone());
+            for owed in &inquiry.jobs {
+                if !has_succeeded(shared, app.id(), owed, &inquiry).await? {
+                    late.push(owed.job.clone());
                 }
             }
             owner.apply(None, move |engine| engine.answer_deadline(&inquiry, &late)).await
@@ -45,15 +44,16 @@ async fn try_to_answer(shared: &Shared, app: AppId, inquiry: Inquiry) -> Result<
 
 async fn has_succeeded(
     shared: &Shared,
-    of_job: RunFilter,
-    earliest_date: Option<NaiveDate>,
+    app: AppId,
+    owed: &OwedSuccess,
     &DeadlineInquiry { since, due, .. }: &DeadlineInquiry,
 ) -> Result<bool> {
+    let until = if owed.is_pruned { Millis::MAX } else { due };
     let counts = |run: &RunRecord| {
-        run.detail.finished_at.is_some_and(|end| (since..=due).contains(&end))
-            && Some(run.business_date) >= earliest_date
+        run.detail.finished_at.is_some_and(|end| (since..=until).contains(&end)) && Some(run.business_date) >= owed.date
     };
-    let mut successes = RunFilter { to: Some(due), ..of_job.in_state(RunState::Succeeded) };
+    let mut successes =
+        RunFilter { to: Some(until), ..RunFilter::of_job(app, &owed.job).in_state(RunState::Succeeded) };
     loop {
         let runs = shared.store.runs(&successes, SUCCESSES_PER_READ).await?;
         if runs.iter().any(counts) {

@@ -1,3 +1,4 @@
+use fanfold_engine::RunRecord;
 use fanfold_model::{
     Kind, LogLine, LogQuery, Order, Page, Problem, RunId, SubtaskId, TaskKind, check_range, is_subtask,
     no_such_subtask, page_size, text, time_of,
@@ -20,8 +21,9 @@ impl Api {
         let (scope, run) = self.scope(run_of(query)?, query.app.as_deref(), query.job.as_deref()).await?;
         let LogQuery { q, level, subtask, task, from, to, .. } = query;
         let is_whole = q.is_none() && level.is_none() && subtask.is_none() && task.is_none() && from.or(*to).is_none();
-        // The logs of an ended run may have been deleted since it counted them.
-        let kept_count = run.filter(|run| is_whole && !run.state.has_ended() && run.detail.reopenings == 0);
+        // The logs of an ended run may have been deleted since it counted them, though not if a page has led here.
+        let is_kept = |run: &RunRecord| !run.state.has_ended() || query.cursor.is_some();
+        let kept_count = run.filter(|run| is_whole && is_kept(run) && run.detail.reopenings == 0);
         let kept_count = kept_count.map(|run| run.detail.logs.lines);
         around_damage(scope, |scope| self.logs_in(scope, query, kept_count)).await
     }
@@ -33,9 +35,9 @@ impl Api {
         let found = search.find(&self.shared, after, limit, if counts_too { COUNTED } else { 0 }).await?;
         let count = match kept_count {
             // More may have been written since the run was read.
-            Some(count) => count.max(found.count),
+            Some(count) if !found.lines.is_empty() => count.max(found.count),
             None if counts_too => found.count,
-            None => search.find(&self.shared, None, 0, COUNTED).await?.count,
+            _ => search.find(&self.shared, None, 0, COUNTED).await?.count,
         };
         let next = found.lines.last().filter(|_| found.has_more()).map(|last| last.position.to_string());
         Ok(Page {

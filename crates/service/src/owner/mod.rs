@@ -13,7 +13,7 @@ use std::{
 };
 
 use fanfold_engine::Engine;
-use fanfold_model::{AppId, Author, Load, Problem, RunId, WorkerId};
+use fanfold_model::{AppId, Load, Problem, RunId, WorkerId};
 use fanfold_protocol::{FRAME_BYTES, Hello, ToServer};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
@@ -161,16 +161,6 @@ impl Owner {
         });
         let _ = self.commands.send(Command::Change(run, change)).await;
         answered.await.map_err(|_| self.trouble())
-    }
-
-    /// [Applies](Self::apply) a change that `author` has asked for, and commits its entries of the audit trail with it.
-    pub async fn apply_for<T: Send + 'static>(
-        &self,
-        author: Author,
-        run: Option<RunId>,
-        change: impl FnOnce(&mut Engine) -> T + Send + 'static,
-    ) -> Result<T> {
-        self.apply(run, |engine| engine.on_behalf_of(author, change)).await
     }
 
     pub async fn take_file(&self) -> Result<()> {

@@ -20,6 +20,7 @@ const BYTES_PER_TURN: usize = 8 << 20;
 const TIME_PER_TURN: Duration = Duration::from_millis(10);
 /// In a crowded second, workers' reports wait this long for all its runs to start.
 const TICKS_GO_FIRST: Millis = 150;
+const LAST_OUTCOMES_WITHIN: Duration = Duration::from_millis(1);
 /// The wall clock may jump during a longer sleep.
 const LONGEST_SLEEP: Millis = 1000;
 
@@ -116,10 +117,12 @@ impl<'a> Serving<'a> {
             }
         }
 
-        let mut turn = self.engine.finish();
+        self.gather_last_outcomes(inbox).await;
+
+        let turn = self.engine.finish();
         if !turn.batch.is_empty() {
             let committing = Instant::now();
-            self.shared.store.commit(self.app, self.epoch, &mut turn.batch).await?;
+            self.shared.store.commit(self.app, self.epoch, &turn.batch).await?;
             if let Some(metrics) = &self.metrics {
                 metrics.committed(&turn.tally, committing.elapsed(), self.shared.clock.now());
             }
@@ -138,6 +141,19 @@ impl<'a> Serving<'a> {
         }
         self.announce(&turn.batch);
         Ok(())
+    }
+
+    /// The last outcomes of quick subtasks arrive within moments of each other, and none should wait for the commit of
+    /// the one before. Nothing else is held up, since nothing can start before they are in.
+    async fn gather_last_outcomes(&mut self, inbox: &mut Inbox) {
+        let began = Instant::now();
+        while self.replies.is_empty()
+            && self.engine.awaits_only_last_outcomes()
+            && let Some(left) = LAST_OUTCOMES_WITHIN.checked_sub(began.elapsed())
+            && let Ok(Some(next)) = tokio::time::timeout(left, inbox.incoming.recv()).await
+        {
+            self.receive(next);
+        }
     }
 
     async fn obey(&mut self, command: Command) -> Result<()> {

@@ -214,5 +214,5 @@ async fn read_columns(shared: &Shared, scope: &Scope, ids: &[Serial]) -> Result<
         .zip(store.labels(&blocks).await?)
         .map(|(block, labels)| (Kind::Labels, block.id, block.run, labels));
     let logs = store.logs(&LogFilter::all_of(scope.clone()), &only).await?;
-    Ok(labels.chain(logs.into_iter().map(|block| (Kind::Logs, block.id, block.run, block.table.texts))).collect())
+    Ok(labels.chain(logs.into_iter().map(|block| (Kind::Logs, block.id, block.run, block.texts))).collect())
 }

@@ -1,11 +1,21 @@
+use std::sync::Arc;
+
+use bytes::Bytes;
 use fanfold_model::{RunId, TaskKind, limits};
 use fanfold_protocol::{LogRecord, Record, column};
 use fanfold_search::{Kind, Query};
-use fanfold_store::{LogFilter, StoredLogs};
+use fanfold_store::{LogFilter, Store, StoredLogs, Walk};
 
-use super::{Position, scan::Scan};
+use super::{
+    Position,
+    scan::{Scan, Step},
+};
 use crate::{Result, Shared};
 
+/// A block, and its matching lines by their places.
+type Searched = (StoredLogs, Vec<(u32, LogRecord)>);
+
+#[derive(Clone)]
 pub struct LogSearch {
     pub filter: LogFilter,
     pub words: Query,
@@ -45,11 +55,9 @@ impl LogSearch {
         let start = after.map(|after| after.block);
         let mut scan = Scan::new(shared, Kind::Logs, &self.filter.scope, &self.words, start, self.newest_first).await?;
         let (mut found, mut bytes) = (FoundLines::default(), 0);
-        while let Some(walk) = scan.next() {
-            let blocks = shared.store.logs(&self.filter, &walk).await?;
-            scan.advance(blocks.iter().map(|block| block.id));
-            for block in blocks {
-                let matches = self.matches(&block, after);
+        let search = Arc::new(self.clone());
+        while let Some(blocks) = scan.next(|walk| search.clone().read(shared.store.clone(), walk, after)).await? {
+            for (_, (block, matches)) in blocks {
                 found.count += matches.len() as u64;
                 let mut texts = Vec::new();
                 for (index, record) in matches {
@@ -57,7 +65,7 @@ impl LogSearch {
                         break;
                     }
                     if texts.is_empty() {
-                        texts.extend(column::entries(&block.table.texts));
+                        texts.extend(column::entries(&block.texts));
                     }
                     let text = texts.get(index as usize).and_then(|text| text.get(record.level.as_str().len() + 1..));
                     let message = String::from_utf8_lossy(text.unwrap_or_default()).into_owned();
@@ -77,12 +85,14 @@ impl LogSearch {
         Ok(found)
     }
 
-    fn matches(&self, block: &StoredLogs, after: Option<Position>) -> Vec<(u32, LogRecord)> {
-        let records = &block.table.records;
-        let mut indices = match self.words.is_empty() {
-            true => (0..(records.len() / LogRecord::WIDTH) as u32).collect(),
-            false => self.words.matches(&block.table.texts),
-        };
+    async fn read(self: Arc<Self>, store: Store, walk: Walk, after: Option<Position>) -> Result<Step<Searched>> {
+        let search = |block: StoredLogs| self.matches(&block, after).map(|matches| (block.id, (block, matches)));
+        store.logs(&self.filter, &walk).await?.into_iter().map(search).collect()
+    }
+
+    fn matches(&self, block: &StoredLogs, after: Option<Position>) -> Result<Vec<(u32, LogRecord)>> {
+        let mut indices = self.words.matches(&block.texts);
+        let records = if indices.is_empty() { Bytes::new() } else { block.records()? };
         if let Some(after) = after.filter(|after| after.block == block.id) {
             indices.retain(|index| if self.newest_first { *index < after.index } else { *index > after.index });
         }
@@ -91,7 +101,7 @@ impl LogSearch {
         }
         let record =
             |index: u32| Some((index, LogRecord::read(records.chunks_exact(LogRecord::WIDTH).nth(index as usize)?)?));
-        indices.into_iter().filter_map(record).filter(|(_, record)| self.wants(record)).collect()
+        Ok(indices.into_iter().filter_map(record).filter(|(_, record)| self.wants(record)).collect())
     }
 
     fn wants(&self, line: &LogRecord) -> bool {

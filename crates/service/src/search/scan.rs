@@ -1,16 +1,18 @@
 //! Walking the blocks that may have a match, in order.
 
-use std::{fmt, ops::Bound, str::FromStr};
+use std::{collections::VecDeque, fmt, ops::Bound, str::FromStr};
 
 use fanfold_model::{Problem, Serial, app_of, limits};
 use fanfold_search::{Kind, Query};
 use fanfold_store::{Scope, Walk};
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::{Result, Shared, blocking};
 
 /// A scan reads few blocks at first, since most end there, and then ever more at once.
 const FIRST_STEP: usize = 2;
-const LARGEST_STEP: usize = 64;
+const LARGEST_STEP: usize = 32;
+const STEPS_AT_ONCE: usize = 4;
 
 /// One subtask or log line: its block, and its place there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,20 +45,26 @@ pub fn capped_total(count: u64) -> Option<u64> {
     (count <= limits::EXACT_TOTAL).then_some(count)
 }
 
-pub struct Scan {
+/// `B` is what is read of a block.
+pub struct Scan<B> {
     newest_first: bool,
     step: usize,
     plan: Plan,
+    reading: VecDeque<AbortOnDropHandle<Result<Step<B>>>>,
 }
+
+/// Blocks in order, each with its id.
+pub type Step<B> = Vec<(Serial, B)>;
 
 enum Plan {
     Everything(Bound<Serial>),
+    /// Where everything goes on depends on the step that is being read, which ends it unless it has this many blocks.
+    AfterStep(usize),
     /// The next is last.
     Candidates(Vec<Serial>),
-    Done,
 }
 
-impl Scan {
+impl<B: Send + 'static> Scan<B> {
     /// Starts at the block `start`, or at the scope's first.
     pub async fn new(
         shared: &Shared,
@@ -70,7 +78,7 @@ impl Scan {
             return Ok(Self::of(ids, start, newest_first));
         }
         let plan = Plan::Everything(start.map_or(Bound::Unbounded, Bound::Included));
-        Ok(Self { newest_first, step: FIRST_STEP, plan })
+        Ok(Self { newest_first, step: FIRST_STEP, plan, reading: VecDeque::new() })
     }
 
     /// Only the blocks `ids`, which ascend.
@@ -79,29 +87,44 @@ impl Scan {
         if !newest_first {
             ids.reverse();
         }
-        Self { newest_first, step: FIRST_STEP, plan: Plan::Candidates(ids) }
+        Self { newest_first, step: FIRST_STEP, plan: Plan::Candidates(ids), reading: VecDeque::new() }
     }
 
-    /// What to read next. [`Self::advance`] must follow.
-    pub fn next(&mut self) -> Option<Walk> {
-        let newest_first = self.newest_first;
-        match &mut self.plan {
-            Plan::Everything(start) => Some(Walk::From { start: *start, newest_first, limit: self.step as u64 }),
-            Plan::Candidates(ids) if !ids.is_empty() => {
-                Some(Walk::Only { ids: ids.split_off(ids.len().saturating_sub(self.step)), newest_first })
+    /// The next blocks. A long scan has `read` fetch later ones meanwhile, on other cores.
+    pub async fn next<Read>(&mut self, read: impl Fn(Walk) -> Read) -> Result<Option<Step<B>>>
+    where
+        Read: Future<Output = Result<Step<B>>> + Send + 'static,
+    {
+        let at_once = if self.step == LARGEST_STEP { STEPS_AT_ONCE } else { 1 };
+        while self.reading.len() < at_once
+            && let Some(walk) = self.next_walk()
+        {
+            self.reading.push_back(AbortOnDropHandle::new(tokio::spawn(read(walk))));
+        }
+        let Some(step) = self.reading.pop_front() else { return Ok(None) };
+        let blocks = step.await.map_err(Problem::internal)??;
+        if let (Plan::AfterStep(full), Some((last, _))) = (&self.plan, blocks.last())
+            && blocks.len() == *full
+        {
+            self.plan = Plan::Everything(Bound::Excluded(*last));
+        }
+        Ok(Some(blocks))
+    }
+
+    fn next_walk(&mut self) -> Option<Walk> {
+        let (newest_first, step) = (self.newest_first, self.step);
+        let walk = match &mut self.plan {
+            &mut Plan::Everything(start) => {
+                self.plan = Plan::AfterStep(step);
+                Walk::From { start, newest_first, limit: step as u64 }
             }
-            _ => None,
-        }
-    }
-
-    /// Takes the ids of the blocks that were read.
-    pub fn advance(&mut self, read: impl ExactSizeIterator<Item = Serial>) {
-        if matches!(self.plan, Plan::Everything(_)) {
-            let was_full = read.len() == self.step;
-            self.plan =
-                read.last().filter(|_| was_full).map_or(Plan::Done, |last| Plan::Everything(Bound::Excluded(last)));
-        }
-        self.step = (self.step * 2).min(LARGEST_STEP);
+            Plan::Candidates(ids) if !ids.is_empty() => {
+                Walk::Only { ids: ids.split_off(ids.len().saturating_sub(step)), newest_first }
+            }
+            _ => return None,
+        };
+        self.step = (step * 2).min(LARGEST_STEP);
+        Some(walk)
     }
 }
 

@@ -1,11 +1,15 @@
 use std::{ops::ControlFlow, sync::Arc};
 
+use bytes::Bytes;
 use fanfold_engine::BlockRecord;
 use fanfold_model::TaskState;
 use fanfold_search::{Kind, Query};
-use fanfold_store::{BlockFilter, Scope};
+use fanfold_store::{BlockFilter, Scope, Store, Walk};
 
-use super::{Position, scan::Scan};
+use super::{
+    Position,
+    scan::{Scan, Step},
+};
 use crate::{Result, Shared, digests::Group};
 
 #[derive(Clone)]
@@ -73,37 +77,56 @@ impl SubtaskSearch {
             Some(group) => Scan::of(group.blocks(), start, newest_first),
             None => Scan::new(shared, Kind::Labels, scope, &self.labels, start, newest_first).await?,
         };
-        while let Some(walk) = scan.next() {
-            let blocks = shared.store.blocks(&self.filter, &walk).await?;
-            scan.advance(blocks.iter().map(|block| block.id));
-            let labels =
-                if self.labels.is_empty() && !is_wanted { Vec::new() } else { shared.store.labels(&blocks).await? };
-            for (place, block) in blocks.into_iter().enumerate() {
-                let mut indices = match labels.get(place) {
-                    Some(column) => self.labels.matches(column),
-                    None => (0..block.counts.total).collect(),
-                };
-                if let Some(places) = self.group.as_ref().map(|group| group.places_in(block.id)) {
-                    let mut places = places.iter().map(|place| u32::from(*place)).peekable();
-                    indices.retain(|index| {
-                        while places.next_if(|place| place < index).is_some() {}
-                        places.peek() == Some(index)
-                    });
-                }
-                if let Some(after) = after.filter(|after| after.block == block.id) {
-                    indices.retain(|index| *index > after.index);
-                }
-                if !indices.is_empty() && (self.filter.state.is_some() || self.except.is_some()) {
-                    let cells = block.unpack();
-                    indices.retain(|index| cells.get(*index as usize).is_some_and(|cell| self.wants(cell.state)));
-                }
-                let labels = labels.get(place).map_or(&[][..], |column| column);
-                if !indices.is_empty() && visit(Hits { block: Arc::new(block), indices }, labels).is_break() {
+        let search = Arc::new(self.clone());
+        let read = |walk| search.clone().read(shared.store.clone(), walk, after, is_wanted);
+        while let Some(blocks) = scan.next(read).await? {
+            for (_, (hits, labels)) in blocks {
+                if !hits.indices.is_empty() && visit(hits, &labels).is_break() {
                     return Ok(());
                 }
             }
         }
         Ok(())
+    }
+
+    async fn read(
+        self: Arc<Self>,
+        store: Store,
+        walk: Walk,
+        after: Option<Position>,
+        with_labels: bool,
+    ) -> Result<Step<(Hits, Bytes)>> {
+        let blocks = store.blocks(&self.filter, &walk).await?;
+        let labels = if self.labels.is_empty() && !with_labels { Vec::new() } else { store.labels(&blocks).await? };
+        let mut labels = labels.into_iter();
+        let search = |block: BlockRecord| {
+            let labels = labels.next();
+            let indices = self.matches(&block, labels.as_deref(), after);
+            (block.id, (Hits { block: Arc::new(block), indices }, labels.unwrap_or_default()))
+        };
+        Ok(blocks.into_iter().map(search).collect())
+    }
+
+    fn matches(&self, block: &BlockRecord, labels: Option<&[u8]>, after: Option<Position>) -> Vec<u32> {
+        let mut indices = match labels {
+            Some(column) => self.labels.matches(column),
+            None => (0..block.counts.total).collect(),
+        };
+        if let Some(places) = self.group.as_ref().map(|group| group.places_in(block.id)) {
+            let mut places = places.iter().map(|place| u32::from(*place)).peekable();
+            indices.retain(|index| {
+                while places.next_if(|place| place < index).is_some() {}
+                places.peek() == Some(index)
+            });
+        }
+        if let Some(after) = after.filter(|after| after.block == block.id) {
+            indices.retain(|index| *index > after.index);
+        }
+        if !indices.is_empty() && (self.filter.state.is_some() || self.except.is_some()) {
+            let cells = block.unpack();
+            indices.retain(|index| cells.get(*index as usize).is_some_and(|cell| self.wants(cell.state)));
+        }
+        indices
     }
 
     fn wants(&self, state: TaskState) -> bool {

@@ -57,7 +57,7 @@ impl Answerer {
         let _place = self.unanswered.try_acquire().map_err(too_many)?;
         let value = match question {
             Question::Outcomes { run, first } => {
-                let page = outcome_pages::outcomes(&self.api.shared.store, self.own(run)?, first.max(1)).await?;
+                let page = outcome_pages::outcomes(&self.app, self.own(run)?, first.max(1)).await?;
                 self.api.shared.indexer.note_work(page.states.len() as u32);
                 return Ok(ToWorker::Page { request, page });
             }

@@ -8,13 +8,25 @@ use fanfold_model::{RunId, TaskNumber, TaskState};
 use fanfold_protocol::{OutcomePage, Table, column};
 use fanfold_store::Store;
 
-use crate::Result;
+use crate::{Result, apps::App};
 
 const BLOCKS_PER_PAGE: u64 = 48;
 /// Of names and labels, and again of results.
 const PAGE_BYTES: usize = 3 << 20;
 
-pub async fn outcomes(store: &Store, run: RunId, first: TaskNumber) -> Result<OutcomePage> {
+pub async fn outcomes(app: &App, run: RunId, first: TaskNumber) -> Result<OutcomePage> {
+    let small = match app.owner().filter(|_| first == 1) {
+        Some(owner) => owner.read(move |engine| engine.small_run(run)).await?,
+        None => None,
+    };
+    let Some((block, attempts)) = small else { return stored_outcomes(&app.store, run, first).await };
+    let (content, tasks) = (app.store.content(run, block.content).await?, block.tasks());
+    let (states, texts) = final_outcomes(&[block], &[attempts], tasks);
+    let (names, labels) = (content.names.clone(), content.labels.clone());
+    Ok(OutcomePage { next: None, names, labels, states: states.into(), texts: texts.into() })
+}
+
+async fn stored_outcomes(store: &Store, run: RunId, first: TaskNumber) -> Result<OutcomePage> {
     // One block more than a page holds tells whether there is a next page.
     let mut blocks = store.blocks_from(run, first, BLOCKS_PER_PAGE + 1).await?;
     let Some(known_end) = blocks.last().map(|block| block.tasks().end) else { return Ok(OutcomePage::default()) };

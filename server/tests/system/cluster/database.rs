@@ -81,3 +81,28 @@ fn a_commit_that_succeeds_unseen_loses_and_doubles_nothing() {
     pair.expect_every_tick("tick", 1);
     until("no connection is in a transaction", || pair.database.as_ref().unwrap().open_transactions() == 0);
 }
+
+#[test]
+fn a_trigger_finds_its_key_without_reading_the_jobs_runs() {
+    const CALLERS: u64 = 16;
+    let mut shop = Shop::start();
+    shop.save_job("job", json!({"handler": "absent"}));
+    thread::scope(|scope| {
+        for caller in 0..CALLERS {
+            let client = (***shop).clone();
+            scope.spawn(move || {
+                for call in 0..20 {
+                    let key = format!("{caller}-{call}");
+                    let [first, again] =
+                        [(); 2].map(|()| eventually("it is answered", || client.try_trigger("job", &key)));
+                    assert_eq!(first, again);
+                }
+            });
+        }
+    });
+    // A connection reports its counts at the latest when it closes.
+    shop.process.kill();
+    let scans = "SELECT idx_scan FROM pg_stat_user_indexes WHERE indexrelname = 'runs_by_app_id_job_idempotency_key'";
+    let database = shop.database.as_ref().unwrap();
+    until("each call has used the index", || database.sql(scans).parse::<u64>().unwrap() >= CALLERS * 40);
+}

@@ -64,7 +64,7 @@ fn every_tick_has_one_run_when_the_owner_freezes_inside_a_transaction() {
     every_tick_has_one_run_despite(|pair| {
         pair.other_wire.cut_inside_a_transaction();
         pair.other.process.freeze();
-        assert!(pair.database.as_ref().unwrap().open_transactions() > 0);
+        until("its transaction is open", || pair.database.as_ref().unwrap().open_transactions() > 0);
         pair.await_takeover();
         // Its commit arrives late, and it wakes up believing that it is the owner.
         pair.other_wire.mend();

@@ -6,7 +6,7 @@ use fanfold_model::{AttemptState, Counts, Origin, RunId, RunState, TaskState, To
 use fanfold_protocol::column;
 
 use super::{OVERLAP_LIMIT, TICK, worker::SUBTASKS};
-use crate::tests::memory::Memory;
+use crate::{Engine, tests::memory::Memory};
 
 pub fn check_run(memory: &Memory, id: RunId) {
     let stored = memory.stored_run(id);
@@ -48,6 +48,13 @@ pub fn check_run(memory: &Memory, id: RunId) {
         assert_eq!(counts.succeeded + counts.skipped, counts.total);
         assert!(counts.skipped > 0 || counts.total == SUBTASKS, "part of a map was lost");
         assert_eq!(detail.reduce.cell.state, TaskState::Succeeded);
+    }
+}
+
+pub fn check_small_run(engine: &Engine, memory: &Memory, id: RunId) {
+    if let Some((block, attempts)) = engine.small_run(id) {
+        assert_eq!(memory.stored_run(id).blocks, [block]);
+        assert!(attempts.rows().eq(memory.attempts(id)), "a reduce would read other outcomes than are stored");
     }
 }
 

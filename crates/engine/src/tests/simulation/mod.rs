@@ -178,7 +178,10 @@ impl World {
         if is_written {
             let changed = Vec::from_iter(turn.batch.runs.iter().map(|run| run.id));
             self.memory.write(turn.batch);
-            changed.into_iter().for_each(|run| checks::check_run(&self.memory, run));
+            for run in changed {
+                checks::check_run(&self.memory, run);
+                checks::check_small_run(&self.engine, &self.memory, run);
+            }
             checks::check_job(&self.memory);
         }
         if !is_acknowledged {
