@@ -11,6 +11,9 @@ use crate::{
     error::{ForGood, TryLater},
 };
 
+const CUT_SHORT: &str =
+    "the worker shut down before the task ended. Its job holds lost tasks, so check what it did before you retry it";
+
 pub enum Ending {
     /// With the part of its map that has not been sent.
     Succeeded(Option<Box<Report>>),
@@ -37,6 +40,9 @@ impl Ending {
             }
             (Ok(report), _) => Self::Succeeded(report.map(Box::new)),
             (Err(error), None) => Self::failed(cx, &error),
+            (Err(_), Some(CancelReason::ShuttingDown)) if cx.0.batch.run.context.hold => {
+                Self::unsuccessful(cx, AttemptState::FailedForGood, CUT_SHORT.to_owned())
+            }
             (Err(_), Some(CancelReason::ShuttingDown)) => Self::HandedBack,
             (Err(_), Some(reason @ CancelReason::LeaseEnded)) => {
                 Self::unsuccessful(cx, AttemptState::Lost, reason.to_string())

@@ -81,29 +81,40 @@ impl Executor {
 
     /// Takes nothing new, lets running tasks go on for `grace`, hands back the rest and says goodbye.
     pub async fn drain(&self, grace: Duration) {
-        self.announce(Report::Draining {});
+        self.announce_leaving();
         self.wait_for(grace, State::is_idle).await;
         self.cancel_all().await;
-        let goodbye = self.announce(Report::Goodbye {});
-        let is_needless = |state: &State| !state.connected && state.is_idle() && !state.stream.owes_tasks();
+        let last_report = self.say_goodbye();
+        let is_needless = |state: &State| !state.connected && !state.stream.owes_tasks();
         tokio::select! {
-            () = self.acknowledged(goodbye) => {}
+            () = self.acknowledged(last_report) => {}
             needless = self.wait_for(FAREWELL, is_needless) => if !needless {
                 tracing::warn!("the server did not confirm the worker's last reports, so their tasks may run again");
             }
         }
     }
 
-    /// Reports that the worker is leaving, and hands back what has not started.
-    fn announce(&self, report: Report) -> u64 {
+    /// Also hands back what has not started.
+    fn announce_leaving(&self) {
         let state = &mut *self.state.lock();
         state.draining = true;
         state.stream.seal();
-        let seq = state.stream.push(report);
+        state.stream.push(Report::Draining {});
         let unstarted = state.queue.remove_if(|_| true);
         self.hand_back(state, &unstarted);
         self.outgoing.notify_one();
-        seq
+    }
+
+    /// Gives the number of the last report. A goodbye hands back all that the worker holds, so it is left out while a
+    /// handler still blocks its thread, whose task then waits for the lease to end.
+    fn say_goodbye(&self) -> u64 {
+        let state = &mut *self.state.lock();
+        state.stream.seal();
+        if state.slots.running().next().is_none() {
+            state.stream.push(Report::Goodbye {});
+        }
+        self.outgoing.notify_one();
+        state.stream.last_seq()
     }
 
     /// Cancels every task, and waits for as long as they may clean up.

@@ -7,7 +7,7 @@ use fanfold_protocol::{OutcomeRecord, Report, TaskRange, ToServer, ToWorker};
 use fanfold_worker::{CancelReason, Json, RunId};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
-use crate::mock::{Rig, SERVER_TIME, assignment, outcomes_in, tasks};
+use crate::mock::{BLOCKING, Rig, SERVER_TIME, assignment, outcomes_in, tasks};
 
 #[tokio::test]
 async fn a_new_connection_gets_the_unacknowledged_reports_then_the_held_tasks_then_the_questions() {
@@ -111,6 +111,20 @@ async fn a_task_that_outlasts_the_drain_is_handed_back() {
     assert_eq!(peer.report().await, Report::Draining {});
     assert_eq!(peer.report().await, Report::HandBack { tasks: vec![tasks(1, 1)] });
     assert_eq!(peer.report().await, Report::Goodbye {});
+    assert_eq!(task.cancel_reason(), Some(CancelReason::ShuttingDown));
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_task_that_blocks_beyond_the_drain_is_not_given_away() {
+    let (mut rig, mut peer) = Rig::connected(|worker| worker.grace(Duration::ZERO)).await;
+    let _held = BLOCKING.lock().await;
+    peer.assign(1, "block until released").await;
+    let task = rig.started().await;
+    rig.drain();
+    assert_eq!(peer.report().await, Report::Draining {});
+    peer.send(ToWorker::Ack { seq: peer.seq }).await;
+    let rest = peer.until_closed().await;
+    assert!(!rest.iter().any(|message| matches!(message, ToServer::Report { .. })), "{rest:?}");
     assert_eq!(task.cancel_reason(), Some(CancelReason::ShuttingDown));
 }
 

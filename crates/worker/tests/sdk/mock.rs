@@ -17,6 +17,8 @@ use tokio_tungstenite::{WebSocketStream, accept_async, tungstenite};
 pub const RUN: RunId = RunId(1);
 /// Years away from the worker's own clock.
 pub const SERVER_TIME: Millis = 1_000_000_000_000;
+/// A handler blocks for as long as the test holds it.
+pub static BLOCKING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Hands each task's context to the test as it starts.
@@ -37,6 +39,7 @@ impl Handler for Puppet {
                 "ask" => output.set(&cx.last_result::<Json>().await?),
                 "map" => cx.map([Subtask::new(1)]).await,
                 "block" => output.set(&std::thread::sleep(Duration::from_secs(3))),
+                "block until released" => output.set(&tokio::task::block_in_place(|| drop(BLOCKING.blocking_lock()))),
                 "flood" => output.set(&(0..200).for_each(|_| cx.log(Level::Info, &"x".repeat(60_000)))),
                 _ => Ok(()),
             }
@@ -157,6 +160,13 @@ impl Peer {
         })
         .await
         .unwrap()
+    }
+
+    pub async fn until_closed(mut self) -> Vec<ToServer> {
+        while let Some(Ok(tungstenite::Message::Binary(frame))) = timeout(PATIENCE, self.socket.next()).await.unwrap() {
+            self.inbox.extend(decode(frame).unwrap());
+        }
+        self.inbox.into()
     }
 
     fn count(&mut self, message: ToServer) -> ToServer {

@@ -95,3 +95,18 @@ fn a_task_that_outlasts_the_grace_is_handed_back_without_using_a_retry() {
     shop.succeeds_with(id, 1);
     assert_eq!(shop.attempt_states(id, 1), [AttemptState::Succeeded]);
 }
+
+#[test]
+fn a_held_task_that_outlasts_the_grace_fails_and_does_not_run_again() {
+    let shop = Shop::start();
+    let mut leaving = shop.worker_with_grace(1, 100);
+    let id = shop.launch(Script::sum(1).each([Gate(1)]), json!({"on_worker_lost": "hold", "retries": 3}));
+    shop.ledger.expect(1, TaskKind::Subtask, Event::Waiting);
+    leaving.terminate();
+    assert!(leaving.wait().success());
+    shop.ledger.open(1);
+    let _next = shop.worker("next", 1);
+    assert_eq!(shop.ended(id).state, RunState::Failed);
+    assert_eq!(shop.attempt_states(id, 1), [AttemptState::FailedForGood]);
+    assert_eq!(shop.ledger.values(Event::Began), [1]);
+}
