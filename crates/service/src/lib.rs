@@ -16,9 +16,11 @@ mod metrics;
 mod misreading;
 mod operations;
 mod owner;
+mod passwords;
 mod private;
 mod search;
 mod secrets;
+mod settings;
 mod sign_on;
 mod slowdown;
 mod spreadsheet;
@@ -46,8 +48,8 @@ pub use crate::{
     download::Download,
     maintenance::{backup, move_to_postgres, reset_password, restore},
     misreading::{nearest, unreadable},
+    settings::Settings,
     sign_on::{CALLBACK_PATH, GroupRole, SignOnSettings},
-    startup::Settings,
     worker_link::WorkerGate,
 };
 use crate::{

@@ -1,83 +1,22 @@
-use std::{path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
-use fanfold_model::{Retention, Span, check_range};
+use fanfold_model::ProblemKind;
 use fanfold_store::{Store, StoredUser};
 use tokio::sync::{Mutex, Semaphore};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Result, Service, Shared,
+    Result, Service, Settings, Shared,
     access::ADMIN,
-    alerts::{AlertOrigin, Outlets, keep_delivering},
+    alerts::{Outlets, keep_delivering},
     cluster::{Membership, Peers, keep_membership, look_around},
-    maintenance::{create_database_file, index_folder, lock_folder, refusal},
+    maintenance::{create_database_file, index_folder, lock_folder},
     search, secrets,
-    sign_on::{SignOn, SignOnSettings},
+    sign_on::SignOn,
     upkeep,
 };
 
-pub struct Settings {
-    /// Holds the index, and without a `database_url` the SQLite database.
-    pub data: PathBuf,
-    /// Of a PostgreSQL database, which any number of servers may share.
-    pub database_url: Option<String>,
-    /// Where the other servers reach this one.
-    pub url: String,
-    /// Where people reach the console, with its prefix and no slash at the end. The default is `url`.
-    pub public_url: Option<String>,
-    pub worker_lease: Span,
-    pub retention: Retention,
-    /// Where channels may send, beside their vendors.
-    pub allow_alerts_to: Vec<AlertOrigin>,
-    /// Used only at the first start.
-    pub admin_password: Option<String>,
-    pub admin_token: Option<String>,
-    pub metrics_token: Option<String>,
-    pub sign_on: Option<SignOnSettings>,
-}
-
-impl Settings {
-    pub fn new(data: PathBuf) -> Self {
-        Self {
-            data,
-            database_url: None,
-            url: String::new(),
-            public_url: None,
-            worker_lease: Span::seconds(30),
-            retention: Retention::default(),
-            allow_alerts_to: Vec::new(),
-            admin_password: None,
-            admin_token: None,
-            metrics_token: None,
-            sign_on: None,
-        }
-    }
-
-    fn check(&self) -> Result<()> {
-        for (name, secret) in [
-            ("FANFOLD_ADMIN_PASSWORD", &self.admin_password),
-            ("FANFOLD_ADMIN_TOKEN", &self.admin_token),
-            ("FANFOLD_METRICS_TOKEN", &self.metrics_token),
-        ] {
-            if secret.as_ref().is_some_and(|secret| secret.trim().is_empty()) {
-                return Err(refusal(format!("{name} is empty. Give it a value, or leave it unset")));
-            }
-        }
-        if let Some(url) = &self.database_url {
-            if !["postgres://", "postgresql://"].iter().any(|scheme| url.starts_with(scheme)) {
-                return Err(refusal("--database-url must start with postgres://. Leave it out for SQLite".to_owned()));
-            }
-            if !reqwest::Url::parse(&self.url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
-                return Err(refusal(format!(
-                    "--advertise must be an address such as http://10.0.0.5:7420, not “{}”",
-                    self.url
-                )));
-            }
-        }
-        self.retention.check()?;
-        check_range("--worker-lease", self.worker_lease, Span::from_millis(200)..=Span::hours(1))
-    }
-}
+const TRIES_AT_START: usize = 10;
 
 impl Service {
     /// Also gives the admin's password, if this start generated it.
@@ -92,7 +31,7 @@ impl Service {
             Some(database_url) => {
                 let store = Store::open_postgres(database_url, &process).await?;
                 // A server that is started again after a crash need not wait for its own old lease.
-                store.expel_predecessor(&url).await?;
+                patiently(async || Ok(store.expel_predecessor(&url).await?)).await?;
                 let peers = Peers::load(&store, &url, stopping.clone()).await?;
                 (store, Some(Arc::new(peers)))
             }
@@ -124,7 +63,7 @@ impl Service {
             tasks: Default::default(),
             _folder_lock: folder_lock,
         });
-        shared.learn_applications().await?;
+        patiently(async || shared.learn_applications().await).await?;
         shared.tasks.spawn(keep_membership(shared.clone()));
         for owner in shared.apps.owners() {
             // An owner that cannot load says so in the log and in the health check, and the others still serve.
@@ -157,6 +96,17 @@ impl Shared {
         }
         Ok(())
     }
+}
+
+/// The cluster's queries give up soon, since a lease hangs on them. A start has no lease to lose yet.
+async fn patiently(step: impl AsyncFn() -> Result<()>) -> Result<()> {
+    for _ in 1..TRIES_AT_START {
+        match step().await {
+            Err(problem) if problem.kind == ProblemKind::Unavailable => tracing::warn!(%problem, "trying again"),
+            done => return done,
+        }
+    }
+    step().await
 }
 
 async fn create_admin(shared: &Shared, given: Option<String>) -> Result<Option<String>> {

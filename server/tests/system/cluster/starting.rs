@@ -1,6 +1,6 @@
 //! Reaching PostgreSQL, and moving there.
 
-use std::{fs, io::Write, sync::Arc};
+use std::{fs, io::Write, sync::Arc, thread};
 
 use fanfold_model::Cluster;
 use fanfold_testbed::{Database, Port, Postgres, Server, command, unprivileged};
@@ -135,4 +135,16 @@ fn all_data_moves_from_sqlite_and_a_live_run_goes_on() {
     shop.ledger.open(1);
     shop.succeeds_with(live, 5050);
     assert_eq!(shop.ledger.values(Event::Began), Vec::from_iter(1..=100));
+}
+
+#[test]
+fn a_start_outlasts_a_database_that_is_slow_to_answer() {
+    let mut shop = Shop::start();
+    shop.process.kill();
+    let database = shop.database.clone().unwrap();
+    thread::scope(|scope| {
+        scope.spawn(|| database.sql("BEGIN; LOCK applications; SELECT pg_sleep(4); COMMIT"));
+        shop.restart();
+    });
+    assert_eq!(shop.workers(), []);
 }
