@@ -8,6 +8,7 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
+    hostname: fanfold
     restart: unless-stopped
     environment:
       # The database is reached only through this project's own network, and has no certificate.

@@ -30,7 +30,7 @@ export class Terminal {
       .replaceAll("FANFOLD_TOKEN=…", `FANFOLD_TOKEN=${TOKEN}`);
     const PATH = `${this.folder}${delimiter}${process.env.PATH}`;
     const env = { PATH, FANFOLD_LISTEN: "127.0.0.1:0", FANFOLD_ADMIN_TOKEN: TOKEN, FANFOLD_ADMIN_PASSWORD: TOKEN };
-    return { words: ["-euo", "pipefail", "-c", typed, "bash"], options: { cwd: this.folder, env } };
+    return { words: ["--norc", "-euo", "pipefail", "-c", typed, "bash"], options: { cwd: this.folder, env } };
   }
 
   /** Gives the standard output, and fails if any command does. */

@@ -3,6 +3,7 @@
 mod list;
 mod patch;
 
+use fanfold_model::{Problem, ProblemKind};
 use leptos::{form::form_data_from_event, html, prelude::*, task::spawn_local};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, HtmlFormElement, SubmitEvent};
@@ -106,6 +107,11 @@ impl Served {
     }
 }
 
+/// Whether what the form is about has been deleted.
+fn is_gone(problem: &Problem) -> bool {
+    problem.kind == ProblemKind::NotFound && problem.field.is_none()
+}
+
 fn submit(
     event: &SubmitEvent,
     element: HtmlFormElement,
@@ -134,7 +140,9 @@ fn submit(
             }
             Ok(Done::Go(href)) => place.go(&Link::parse(&href)),
             // The server could not render these into the form either.
-            Err(problem) if form.has(LONE) || form::is_cut_off(&problem) => toast.show(Some(problem)),
+            Err(problem) if form.has(LONE) || form::is_cut_off(&problem) || is_gone(&problem) => {
+                toast.show(Some(problem))
+            }
             outcome => _ = posted.try_set(Some(Posted { form, outcome })),
         }
     });

@@ -45,15 +45,20 @@ impl Clock {
         provide_context(Self { now: RwSignal::new(viewer.now), offset: RwSignal::new(offset) });
     }
 
-    /// A panel's relative times would stay as the server wrote them.
+    /// A panel's relative times and running durations would stay as the server wrote them.
     pub fn refresh_panels(self) {
-        for element in browser::find_all(".served time[data-relative]") {
-            let time = element.get_attribute("datetime").and_then(|time| time.parse().ok());
-            let words = time.map(|time| untrack(|| self.relative(time)));
-            if words != element.text_content() {
-                element.set_text_content(words.as_deref());
+        let refresh = |selector, attribute, words: &dyn Fn(DateTime) -> String| {
+            for element in browser::find_all(selector) {
+                let words = element.get_attribute(attribute).and_then(|time| time.parse().ok()).map(words);
+                if words != element.text_content() {
+                    element.set_text_content(words.as_deref());
+                }
             }
-        }
+        };
+        untrack(|| {
+            refresh(".served time[data-relative]", "datetime", &|time| self.relative(time));
+            refresh(".served [data-since]", "data-since", &|start| between(start, self.now()));
+        });
     }
 
     pub fn now(self) -> Millis {
@@ -156,11 +161,16 @@ pub fn duration(millis: f64) -> String {
 pub fn elapsed(start: Option<DateTime>, end: Option<DateTime>) -> AnyView {
     let Some(start) = start else { return ().into_any() };
     let now = clock().now;
-    let text = move || match end.map_or_else(|| now.get(), |end| end.timestamp_millis()) - start.timestamp_millis() {
+    let text = move || between(start, end.map_or_else(|| now.get(), |end| end.timestamp_millis()));
+    let since = end.is_none().then(|| start.to_rfc3339_opts(SecondsFormat::Millis, true));
+    view! { <span class="elapsed" data-since=since>{text}</span> }.into_any()
+}
+
+fn between(start: DateTime, end: Millis) -> String {
+    match end - start.timestamp_millis() {
         ..1 => "<1 ms".to_owned(),
         millis => duration(millis as f64),
-    };
-    view! { <span class="elapsed">{text}</span> }.into_any()
+    }
 }
 
 /// How long an attempt took, or has been running.

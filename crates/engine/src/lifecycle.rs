@@ -72,7 +72,7 @@ impl Engine {
         let state = std::mem::replace(&mut run.record.state, RunState::Queued);
         let detail = &mut run.record.detail;
         if state.has_ended() {
-            detail.failed_before = matches!(state, RunState::Failed | RunState::TimedOut | RunState::Missed);
+            detail.failed_before = matches!(state, RunState::Failed | RunState::TimedOut);
         }
         detail.reopenings += 1;
         (detail.begun, detail.stopping, detail.finished_at, detail.error) = (false, None, None, None);

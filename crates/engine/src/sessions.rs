@@ -109,8 +109,9 @@ impl Engine {
 
     pub fn drain(&mut self, id: &str, draining: bool) -> Result<Worker, Problem> {
         let found = id.parse().ok().and_then(|id| self.workers.get_mut(&id)).filter(|worker| worker.is_connected());
-        let worker =
-            found.ok_or_else(|| Problem::not_found(text!("no worker {id} is connected", "执行器 {id} 未连接")))?;
+        let worker = found.ok_or_else(|| {
+            Problem::not_found(text!("no worker with the id {id} is connected", "没有 ID 为 {id} 的已连接执行器"))
+        })?;
         if worker.is_leaving && !draining {
             return Err(Problem::conflict(text!("the worker is shutting down", "该执行器正在退出")));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use chrono::NaiveDate;
+use chrono::{NaiveDate, TimeDelta};
 use fanfold_model::{
     AuditAction, Backfill, BackfillDate, Deed, Json, LeftOut, Millis, Origin, Problem, Routing, RunId, RunState,
     TaskState, Text, Trigger, check_range, limits, text, unknown_day,
@@ -142,10 +142,16 @@ impl Engine {
         Trigger { params: request.params.clone(), ..Trigger::default() }.check()?;
 
         let job = &self.jobs[index];
-        let name = job.config().calendars().last().filter(|_| !request.include_holidays);
+        let rule = &job.config().business_date;
+        // In another zone than the schedule's, nobody can say on which day a date's run is due.
+        let is_known = rule.calendar.is_some() || rule.timezone.is_none();
+        let name = job.config().calendars().last().filter(|_| is_known && !request.include_holidays);
         let calendar = name.and_then(|name| self.calendars.get(name));
-        if let Some(name) = name.filter(|_| calendar.is_some_and(|calendar| !calendar.covers(request.to))) {
-            let Text { en, zh } = unknown_day(name, request.to);
+        // A calendar that only the schedule has is about the day on which a date's run is due.
+        let offset = TimeDelta::days(if rule.calendar.is_some() { 0 } else { rule.offset.into() });
+        let judged = |date: NaiveDate| date.checked_sub_signed(offset).unwrap_or(date);
+        if let Some(name) = name.filter(|_| calendar.is_some_and(|calendar| !calendar.covers(judged(request.to)))) {
+            let Text { en, zh } = unknown_day(name, judged(request.to));
             return Err(Problem::invalid(text!("{en}, or include holidays", "{zh}，或选择包含节假日")).at("to"));
         }
         let live_runs = job.delayed.iter().chain(&job.queued).chain(&job.admitted).filter_map(|id| self.runs.get(id));
@@ -153,7 +159,7 @@ impl Engine {
         let known = stored.iter().map(|date| (&date.date, &date.succeeded)).chain(&job.dates);
         let succeeded: BTreeSet<_> = known.filter(|(_, succeeded)| **succeeded).map(|(date, _)| *date).collect();
         let left_out = |date: NaiveDate| {
-            if calendar.is_some_and(|calendar| !calendar.is_working_day(date)) {
+            if calendar.is_some_and(|calendar| !calendar.is_working_day(judged(date))) {
                 Some(LeftOut::Holiday)
             } else if live.contains(&date) {
                 Some(LeftOut::Live)

@@ -10,7 +10,7 @@ use super::{
 };
 
 /// No name or id is cut, so that it can be copied. These are.
-const LONG_TEXTS: [&str; 5] = ["ERROR", "LABELS", "SCHEDULE", "RESULT", "HANDLERS"];
+const LONG_TEXTS: [&str; 4] = ["LABELS", "SCHEDULE", "RESULT", "HANDLERS"];
 const LONG_TEXT_WIDTH: usize = 60;
 const STATES: [&str; 2] = ["STATE", "LAST RUN"];
 
@@ -49,6 +49,8 @@ pub fn remark_on<T>(page: &Page<T>, if_empty: &str) {
 pub fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
     let cell = |column: usize, text: &str| match terminal::line(text) {
         text if text.is_empty() => "-".to_owned(),
+        // It is last and so moves no other column, and a panic says its place before its cause.
+        text if headings[column] == "ERROR" => shortened(text, 3 * LONG_TEXT_WIDTH),
         text if LONG_TEXTS.contains(&headings[column]) => shortened(text, LONG_TEXT_WIDTH),
         text => text,
     };

@@ -51,8 +51,8 @@ fn secrets_in(value: &str) -> Vec<String> {
     let is_scheme = |(word, _): &(&str, &str)| word.bytes().all(|byte| byte.is_ascii_alphabetic());
     let (scheme, credential) = value.split_once(' ').filter(is_scheme).unwrap_or(("", value));
     let parts = Vec::from_iter(credential.split([' ', ';', ',']).filter(|part| !part.is_empty()));
-    // Among several cookies, the `en` of `lang=en` is no secret without its name.
-    let is_telling = |token: &&str| parts.len() == 1 || token.len() >= TOKEN_BYTES;
+    // The `en` of `lang=en` is no secret without its name, and masking it would spoil a result.
+    let is_telling = |token: &&str| token.len() >= TOKEN_BYTES;
     let tokens = parts.iter().map(|part| without_name(part)).filter(is_telling);
     let short_pairs = parts.iter().copied().filter(|part| part.contains('=') && !is_telling(&without_name(part)));
 
@@ -79,7 +79,8 @@ mod tests {
             ("Bearer x", "Bearer x, x, Bearer%20x: next Bearer", "********, ********, ********: next Bearer"),
             ("Basic bWVpOnB3", "bWVpOnB3 is mei:pw, Basic", "******** is mei:********, Basic"),
             ("basic c2tfMTo=", "the key sk_1, c2tfMTo=", "the key ********, ********"),
-            ("sid=a1", "a1 for sid", "******** for sid"),
+            ("sid=a1b2c3d", "a1b2c3d for sid", "******** for sid"),
+            ("lang=en", "lang=en, in en", "********, in en"),
             ("sid=a1; lang=en", "sid=a1, in en", "********, in en"),
         ] {
             let call = serde_json::json!({"headers": [{"name": "Authorization", "value": value}]});

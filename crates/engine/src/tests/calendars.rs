@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use fanfold_model::{AttemptState, Calendar, Control, DateRule, JobConfig, Mode, ROOT, RunState, Schedule, Selection};
+use fanfold_model::{
+    AttemptState, Backfill, Calendar, Control, DateRule, JobConfig, Mode, ROOT, RunState, Schedule, Selection,
+};
 
 use super::rig::{JOB, Rig};
 
@@ -64,5 +66,20 @@ fn a_date_that_turns_out_to_be_a_holiday_is_not_waited_for_and_a_working_day_is(
         set_holidays(&mut rig, &holidays);
         rig.wait("1d");
         assert_eq!(rig.memory.runs.values().last().unwrap().state, state);
+    }
+}
+
+#[test]
+fn a_backfill_has_the_dates_that_the_schedule_would_have_given() {
+    for (counts_working_days, expected) in [(true, [15, 16, 17, 18, 19]), (false, [15, 16, 17, 18, 21])] {
+        let mut rig = settlement(-1);
+        let mut config = rig.engine.job(JOB).unwrap().version.config.clone();
+        config.business_date.calendar.take_if(|_| !counts_working_days);
+        rig.save(JOB, config);
+        let monday_to_sunday: Backfill =
+            serde_json::from_str(r#"{"from": "2025-12-15", "to": "2025-12-21", "preview": true}"#).unwrap();
+        let dates = rig.turn(|engine| engine.backfill(JOB, monday_to_sunday, &[])).unwrap();
+        let days = dates.iter().filter(|date| date.left_out.is_none()).map(|date| chrono::Datelike::day(&date.date));
+        assert_eq!(Vec::from_iter(days), expected);
     }
 }
