@@ -1,6 +1,7 @@
 //! Measures a real server and two worker processes over REST, and prints a Markdown table.
 //! Every commit is synced to the disk of the temporary folder (`TMPDIR`), and every sum is checked.
 
+mod client;
 mod cluster;
 mod large;
 mod pages;
@@ -14,10 +15,15 @@ mod shapes;
 mod singles;
 mod workflows;
 
-use std::{cell::RefCell, path::PathBuf, time::Duration};
+use std::{
+    cell::{OnceCell, RefCell},
+    path::PathBuf,
+    sync::Arc,
+    time::Duration,
+};
 
 use clap::{Parser, ValueEnum};
-use fanfold_testbed::{App, Process, Server};
+use fanfold_testbed::{App, Postgres, Process, Server};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -38,10 +44,10 @@ enum Scenario {
     Search,
     /// 100,000 runs of one task, triggered over REST and through the SDK
     Singles,
-    /// Large payloads, trees, failures, many runs at once and more, on SQLite
+    /// Large payloads, trees, failures, many runs at once and more
     Shapes,
-    /// The same on PostgreSQL
-    ShapesPostgres,
+    /// The command line and the exports
+    Client,
     /// The console's pages over 1,000,000 runs and 10,000,000 log lines
     Pages,
     /// A run with 100 pages open on it
@@ -77,6 +83,9 @@ enum Scenario {
 struct Bench {
     /// The default is all of them
     scenarios: Vec<Scenario>,
+    /// Puts on PostgreSQL what is otherwise measured on SQLite
+    #[arg(long)]
+    postgres: bool,
     /// The `fanfold` binary to measure
     #[arg(long, default_value = "target/release/fanfold")]
     binary: PathBuf,
@@ -91,6 +100,8 @@ struct Bench {
     scale: f64,
     #[arg(skip)]
     comparable: RefCell<peers::Comparable>,
+    #[arg(skip)]
+    database_server: OnceCell<Postgres>,
 }
 
 impl Bench {
@@ -104,13 +115,14 @@ impl Bench {
         report::rate(subtasks, took)
     }
 
-    fn server(&self) -> Server {
-        Server::start(&self.binary, &[])
+    fn server(&self, options: &[&str]) -> Server {
+        let database = self.postgres.then(|| Arc::new(self.database_server.get_or_init(Postgres::start).database()));
+        Server::start_on(&self.binary, database, |launch| launch.args(options))
     }
 
     /// A fresh server, and two workers with the example handlers and these options.
     fn fleet(&self, options: &[&str]) -> (App, [Process; 2]) {
-        let app = App::on(self.server());
+        let app = App::on(self.server(&[]));
         let workers = app.stock_pair(options);
         (app, workers)
     }
@@ -131,8 +143,8 @@ fn main() {
             Scenario::Restart => large::restart(&bench),
             Scenario::Search => large::search(&bench),
             Scenario::Singles => singles::all(&bench),
-            Scenario::Shapes => shapes::all(&bench, false),
-            Scenario::ShapesPostgres => shapes::all(&bench, true),
+            Scenario::Shapes => shapes::all(&bench),
+            Scenario::Client => client::all(&bench),
             Scenario::Pages => pages::over_history(&bench),
             Scenario::Watched => pages::watched_run(&bench),
             Scenario::Small => runs::small(&bench),
@@ -149,5 +161,7 @@ fn main() {
             Scenario::Crowd => cluster::crowd(&bench),
         }
     }
-    bench.comparable.borrow().report(&bench.peers);
+    if !bench.postgres {
+        bench.comparable.borrow().report(&bench.peers);
+    }
 }

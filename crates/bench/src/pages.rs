@@ -51,7 +51,7 @@ fn addresses(run: RunId, subtasks: u64) -> Vec<(&'static str, String)> {
 
 pub fn over_history(bench: &Bench) {
     let million = bench.scaled(1_000_000, 10_000);
-    let app = App::on(Server::start(&bench.binary, &["--keep-count", &(2 * million).to_string()]));
+    let app = App::on(bench.server(&["--keep-count", &(2 * million).to_string()]));
     let _workers = app.stock_pair(&[]);
     add_orders(&app);
     singles::add_single(&app);

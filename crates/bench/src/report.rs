@@ -22,8 +22,16 @@ pub fn time(duration: Duration) -> String {
     }
 }
 
+pub fn memory(process: &Process) -> String {
+    megabytes(process.megabytes("VmRSS"))
+}
+
 pub fn peak_memory(process: &Process) -> String {
-    process.peak_megabytes().map_or_else(|| UNKNOWN.to_owned(), |megabytes| format!("{megabytes:.0} MB"))
+    megabytes(process.peak_megabytes())
+}
+
+fn megabytes(known: Option<f64>) -> String {
+    known.map_or_else(|| UNKNOWN.to_owned(), |megabytes| format!("{megabytes:.0} MB"))
 }
 
 /// `1234567` as `1,234,567`.

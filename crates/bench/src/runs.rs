@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Bench,
-    report::{self, median_of, peak_memory, row, time, timed},
+    report::{self, median_of, memory, peak_memory, row, time, timed},
 };
 
 /// Long enough for the index to take in the big run.
@@ -64,13 +64,14 @@ pub fn million(bench: &Bench, log: bool) {
         row(&scenario, &format!("{kind} search, {word_is} word, {rest} s later, median of 9"), time(median));
     }
     row(&scenario, "server's peak memory, with indexing and searches", peak_memory(&app.process));
+    row(&scenario, "server's memory by then", memory(&app.process));
 }
 
 pub fn java(bench: &Bench) {
     assert!(bench.jar.is_file(), "{} is missing: run `mvn -f sdk/java package -DskipTests`", bench.jar.display());
     let count = bench.scaled(1_000_000, 1000);
     let scenario = format!("{} subtasks, logs off, Java workers", report::count(count));
-    let app = App::on(bench.server());
+    let app = App::on(bench.server(&[]));
     add_orders(&app);
     let workers = [(); 2].map(|()| {
         let mut java = command("java".as_ref());
@@ -88,6 +89,7 @@ pub fn java(bench: &Bench) {
         row(&scenario, &format!("{setting}: subtasks a second"), bench.compared_rate(setting, count, took));
     }
     row(&scenario, "workers' peak memory", workers.each_ref().map(peak_memory).join(" and "));
+    row("20 subtasks, Java workers", "trigger to result, median of 200", time(median_of(200, || run(20))));
 }
 
 pub fn small(bench: &Bench) {

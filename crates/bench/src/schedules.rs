@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Bench,
-    report::{UNKNOWN, count, median_of, peak_memory, percentile, row, time, timed},
+    report::{UNKNOWN, count, median_of, memory, peak_memory, percentile, row, time, timed},
 };
 
 /// Requests at once, so that the server commits them together.
@@ -69,7 +69,7 @@ pub fn ticks(bench: &Bench) {
 
 pub fn dormant(bench: &Bench) {
     let jobs = bench.scaled(100_000, 1);
-    let mut app = App::on(bench.server());
+    let mut app = App::on(bench.server(&[]));
     // Once a day, half a day from now.
     let cron = format!("0 {} * * *", (now().timestamp() / 3600 + 12) % 24);
     for_each_job(jobs, |job| drop(app.save_job(job, scheduled(&cron))));
@@ -78,8 +78,10 @@ pub fn dormant(bench: &Bench) {
 }
 
 pub fn idle(bench: &Bench) {
-    let (took, mut server) = timed(|| bench.server());
+    let (took, mut server) = timed(|| bench.server(&[]));
     row("An empty server", "first start to ready", time(took));
+    thread::sleep(Duration::from_secs(1));
+    row("An empty server", "memory a second later", memory(&server.process));
     at_rest(bench, "An empty server", &mut server);
 }
 
@@ -95,5 +97,6 @@ fn at_rest(bench: &Bench, scenario: &str, server: &mut Server) {
     let share = server.process.cpu_time().zip(before).map(|(after, before)| (after - before).div_duration_f64(watched));
     let share = share.map_or_else(|| UNKNOWN.to_owned(), |share| format!("{:.2}% of a core", share * 100.0));
     row(scenario, &format!("CPU over {} s", watched.as_secs()), share);
+    row(scenario, "server's memory by then", memory(&server.process));
     row(scenario, "server's peak memory", peak_memory(&server.process));
 }

@@ -21,7 +21,7 @@ esac"#;
 
 /// On one slot, so that nothing of the cost hides behind another subtask.
 pub fn subtask(bench: &Bench) {
-    let (app, count) = (App::on(bench.server()), bench.scaled(2000, 20) as u32);
+    let (app, count) = (App::on(bench.server(&[])), bench.scaled(2000, 20) as u32);
     let _worker = app.stock_worker(&["--allow-scripts", "--slots", "1"]);
     app.save_job(
         "script",

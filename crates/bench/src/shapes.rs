@@ -1,9 +1,9 @@
-//! Runs that look nothing like `orders`, on both databases.
+//! Runs that look nothing like `orders`.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use fanfold_model::RunState;
-use fanfold_testbed::{App, Postgres, Server};
+use fanfold_testbed::App;
 use serde_json::{Value, json};
 
 use crate::{
@@ -58,18 +58,15 @@ fn run(app: &App, trial: &Trial) -> Duration {
     took
 }
 
-pub fn all(bench: &Bench, on_postgres: bool) {
-    let postgres = on_postgres.then(Postgres::start);
+pub fn all(bench: &Bench) {
     for trial in trials(bench) {
-        let database = postgres.as_ref().map(|postgres| Arc::new(postgres.database()));
-        let app = App::on(Server::start_on(&bench.binary, database, |launch| launch));
+        let app = App::on(bench.server(&[]));
         let _workers = shaped::workers(&app);
         let mut job = trial.policies.clone();
         (job["mode"], job["handler"]) = ("map_reduce".into(), "shaped".into());
         app.save_job("shaped", job);
         let times = if trial.shape.subtasks() <= 100 { 21 } else { 1 };
         let took = time(median_of(times, || run(&app, &trial)));
-        let scenario = format!("Shapes on {}", if on_postgres { "PostgreSQL" } else { "SQLite" });
-        row(&scenario, &trial.name, format!("{took}, server {}", peak_memory(&app.process)));
+        row("Shapes", &trial.name, format!("{took}, server {}", peak_memory(&app.process)));
     }
 }
