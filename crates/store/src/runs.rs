@@ -22,6 +22,13 @@ use crate::{
 /// An application, its job, and an idempotency key.
 pub(crate) type JobKey = (AppId, String, String);
 
+/// The run of a [`JobKey`]. Asked for an equal key, PostgreSQL would read all runs of a job that its statistics do not
+/// know yet. The first key from there on it can only find in the unique index.
+const RUN_WITH_KEY: &str = "(
+    SELECT CASE WHEN (app_id, job, idempotency_key) = (column2, column3, column4) THEN id END FROM runs
+    WHERE idempotency_key IS NOT NULL AND (app_id, job, idempotency_key) >= (column2, column3, column4)
+    ORDER BY app_id, job, idempotency_key LIMIT 1)";
+
 #[derive(Clone, Debug, Default)]
 pub struct RunFilter {
     pub apps: Vec<AppId>,
@@ -116,18 +123,13 @@ impl Store {
         self.idempotency_keys.get((app, job.to_owned(), key.to_owned()), |keys| self.runs_with_keys(keys)).await
     }
 
-    /// A subquery for each key keeps to the unique index. For a list of keys PostgreSQL would rather read all runs of a
-    /// job that its statistics do not know yet.
     async fn runs_with_keys(&self, keys: Vec<JobKey>) -> Result<HashMap<JobKey, RunId>> {
-        let run = run::Entity::find().select_only().column(Column::Id).filter(Expr::cust(
-            "app_id = wanted.column2 AND job = wanted.column3 AND idempotency_key = wanted.column4",
-        ));
         let mut found = HashMap::new();
         for keys in keys.chunks(ROWS_PER_STATEMENT) {
             let row =
                 |(place, (app, job, key)): (i64, &JobKey)| (place, i64::from(*app), without_nul(job), key.clone());
             let mut runs = Query::select();
-            runs.expr(Expr::cust("wanted.column1")).expr(run.clone().into_query());
+            runs.exprs(["column1", RUN_WITH_KEY].map(Expr::cust));
             for row in self.readers.query_all(runs.from_values((0..).zip(keys).map(row), "wanted")).await? {
                 let (place, run): (i64, Option<i64>) = row.try_get_many_by_index()?;
                 found.extend(keys.get(place as usize).cloned().zip(run.map(RunId)));
