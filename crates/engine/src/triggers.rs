@@ -144,7 +144,9 @@ impl Engine {
         let job = &self.jobs[index];
         let rule = &job.config().business_date;
         // In another zone than the schedule's, nobody can say on which day a date's run is due.
-        let is_known = rule.calendar.is_some() || rule.timezone.is_none();
+        let schedule_zone = job.config().schedule.as_ref().and_then(|schedule| schedule.timezone.as_deref());
+        let is_same_zone = |zone: &str| zone.eq_ignore_ascii_case(schedule_zone.unwrap_or("UTC"));
+        let is_known = rule.calendar.is_some() || rule.timezone.as_deref().is_none_or(is_same_zone);
         let name = job.config().calendars().last().filter(|_| is_known && !request.include_holidays);
         let calendar = name.and_then(|name| self.calendars.get(name));
         // A calendar that only the schedule has is about the day on which a date's run is due.

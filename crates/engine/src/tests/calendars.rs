@@ -71,10 +71,16 @@ fn a_date_that_turns_out_to_be_a_holiday_is_not_waited_for_and_a_working_day_is(
 
 #[test]
 fn a_backfill_has_the_dates_that_the_schedule_would_have_given() {
-    for (counts_working_days, expected) in [(true, [15, 16, 17, 18, 19]), (false, [15, 16, 17, 18, 21])] {
+    for (counts_working_days, zone, expected) in [
+        (true, None, &[15, 16, 17, 18, 19][..]),
+        (false, None, &[15, 16, 17, 18, 21]),
+        (false, Some("utc"), &[15, 16, 17, 18, 21]),
+        (false, Some("Asia/Shanghai"), &[15, 16, 17, 18, 19, 20, 21]),
+    ] {
         let mut rig = settlement(-1);
         let mut config = rig.engine.job(JOB).unwrap().version.config.clone();
         config.business_date.calendar.take_if(|_| !counts_working_days);
+        config.business_date.timezone = zone.map(str::to_owned);
         rig.save(JOB, config);
         let monday_to_sunday: Backfill =
             serde_json::from_str(r#"{"from": "2025-12-15", "to": "2025-12-21", "preview": true}"#).unwrap();
